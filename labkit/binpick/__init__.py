@@ -1,6 +1,7 @@
 """Filling a bin with objects, auditing the heap's physics, and picking from it."""
 
 from labkit.heaps import (
+    DEEP_BIN,
     SHALLOW_BIN,
     STUDY_ROWS,
     TOTE,
@@ -37,6 +38,7 @@ from labkit.policies import Expert, Pipeline, Plan, StageCheck, camera_places, p
 
 __all__ = [
     "CAUSES",
+    "DEEP_BIN",
     "SHALLOW_BIN",
     "STUDY_ROWS",
     "TOTE",

@@ -6,10 +6,11 @@ from labkit.heaps._heap import Heap
 from labkit.heaps._pour import Fill, pour, settle
 from labkit.heaps._recording import Recording
 from labkit.heaps._results import Study
-from labkit.heaps._settings import MAX_OBJECTS, SHALLOW_BIN, TOTE, Bin, Physics
+from labkit.heaps._settings import DEEP_BIN, MAX_OBJECTS, SHALLOW_BIN, TOTE, Bin, Physics
 from labkit.heaps._study import STUDY_ROWS, study
 
 __all__ = [
+    "DEEP_BIN",
     "LIMITS",
     "MAX_OBJECTS",
     "SHALLOW_BIN",

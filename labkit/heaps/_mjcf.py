@@ -82,7 +82,9 @@ def add_object(
     for index, part in enumerate(thing.parts):
         mesh = spec.add_mesh(name=f"{name}/part{index}", uservert=part.ravel(), scale=(1, 1, 1))
         shape = {"type": _MESH, "meshname": mesh.name, "rgba": rgba, "group": _COLLIDING if looks else _SEEN}
-        body.add_geom(name=mesh.name, **shape, **_contact(physics))
+        geom = body.add_geom(name=mesh.name, **shape, **_contact(physics))
+        if thing.friction is not None:
+            geom.friction[0] = thing.friction
     if looks:
         add_look(spec, body, thing, _SEEN)
     return body

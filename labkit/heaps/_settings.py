@@ -54,6 +54,7 @@ class Bin:
 
 TOTE = Bin(0.40, 0.28, 0.20)
 SHALLOW_BIN = Bin(0.40, 0.14, 0.06)
+DEEP_BIN = Bin(0.40, 0.128, 0.15)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from labkit.objects._object import Object, surface_of
 from labkit.objects._preparation import DEFAULT_PREPARATION, Preparation
 from labkit.objects._prepare import prepare
 from labkit.objects._stored import StoredObject, as_entry, summary
+from labkit.objects._varied import varied
 
 __all__ = [
     "CREDIT",
@@ -25,4 +26,5 @@ __all__ = [
     "prepare",
     "summary",
     "surface_of",
+    "varied",
 ]

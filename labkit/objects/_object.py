@@ -50,6 +50,8 @@ class Object:
         inertia: (3, 3) kg m², about the centre of mass. None until prepared.
         origin: (3,) metres, where the origin of the object as stored lies in O.
         preparation: what was done to it, or None.
+        friction: its own sliding coefficient, which also holds against a cell's hand. None takes the heap's.
+        squeeze_limit: newtons. A harder squeeze damages it. None means that nothing does.
     """
 
     name: str
@@ -60,6 +62,8 @@ class Object:
     inertia: Array | None = field(default=None, kw_only=True)
     origin: Array = field(default_factory=lambda: np.zeros(3), kw_only=True)
     preparation: Preparation | None = field(default=None, kw_only=True)
+    friction: float | None = field(default=None, kw_only=True)
+    squeeze_limit: float | None = field(default=None, kw_only=True)
     _look: MeshFile | tuple[Array, ...] | None = field(default=None, kw_only=True)
     _source: Source | None = field(default=None, kw_only=True)
 
@@ -75,8 +79,9 @@ class Object:
         for part in solid:
             part.setflags(write=False)
         object.__setattr__(self, "parts", solid)
-        if self.mass is not None:
-            as_number(self.mass, f"The mass of {self.name}", above=0)
+        for quantity in ("mass", "friction", "squeeze_limit"):
+            if getattr(self, quantity) is not None:
+                as_number(getattr(self, quantity), f"The {quantity} of {self.name}", above=0)
 
     @cached_property
     def hull(self) -> Array:
@@ -108,7 +113,7 @@ class Object:
 
     def _fingerprint_(self) -> list[object]:
         """All that a run depends on: not where its files lie, nor last digits, which differ between processors."""
-        measures = [self.mass, self.rgb, self.centre_of_mass, self.origin]
+        measures = [self.mass, self.rgb, self.centre_of_mass, self.origin, self.friction, self.squeeze_limit]
         if self.inertia is not None:
             measures.append(self.inertia * 1e4)
         solids = list(self.parts)

@@ -18,6 +18,9 @@ from labkit.objects._load import Units, load_objects, read_object
 from labkit.objects._object import Object
 from labkit.objects._preparation import Preparation
 from labkit.objects._prepare import prepare
+from labkit.objects._varied import with_mass
+
+_Positive = Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
 
 
 class StoredObject(pydantic.BaseModel):
@@ -34,10 +37,12 @@ class StoredObject(pydantic.BaseModel):
         centre_of_mass: (3,) metres.
         inertia: (3, 3) kg m².
         parts: the (N, 3) corners of each part, in metres.
+        friction: its own sliding coefficient, if it has one.
+        squeeze_limit: newtons, if it can be damaged.
     """
 
     name: str
-    mass: Annotated[pydantic.FiniteFloat, pydantic.Field(gt=0)]
+    mass: _Positive
     preparation: Preparation
     source: str | None = None
     units: Units | None = None
@@ -46,6 +51,8 @@ class StoredObject(pydantic.BaseModel):
     centre_of_mass: Vector | None = None
     inertia: tuple[Vector, Vector, Vector] | None = None
     parts: list[list[Vector]] | None = None
+    friction: _Positive | None = None
+    squeeze_limit: _Positive | None = None
 
     @pydantic.model_validator(mode="after")
     def _is_whole(self) -> StoredObject:
@@ -64,6 +71,12 @@ class StoredObject(pydantic.BaseModel):
             folder: where the objects' files are, if they have moved.
             path: the heap's file, for messages.
         """
+        thing = self._solid(folder, path)
+        if self.friction is None and self.squeeze_limit is None:
+            return thing
+        return dataclasses.replace(thing, friction=self.friction, squeeze_limit=self.squeeze_limit)
+
+    def _solid(self, folder: str | os.PathLike[str] | None, path: Path) -> Object:
         if self.parts is not None:
             assert self.rgb is not None
             return Object(
@@ -75,14 +88,13 @@ class StoredObject(pydantic.BaseModel):
                 inertia=np.array(self.inertia),
                 preparation=self.preparation,
             )
-        loaded = self._loaded(folder, path)
-        thing = prepare(loaded, self.preparation)
+        thing = prepare(self._loaded(folder, path), self.preparation)
         assert self.volume is not None and thing.mass is not None
         if not np.isclose(_volume(thing), self.volume, rtol=0.02, atol=0):
             raise FileError(f"{self.name} has changed shape since {path} was saved. Fill the bin again.")
         if np.isclose(self.mass, thing.mass, rtol=1e-6, atol=0):
             return thing
-        return prepare(dataclasses.replace(loaded, mass=self.mass), self.preparation)
+        return with_mass(thing, self.mass)
 
     def _loaded(self, folder: str | os.PathLike[str] | None, path: Path) -> Object:
         if self.source is None:
@@ -102,6 +114,9 @@ def as_entry(thing: Object) -> dict[str, Any]:
     """The fields of a `StoredObject`, for a prepared object."""
     assert thing.preparation and thing.inertia is not None and thing.centre_of_mass is not None
     entry = {"name": thing.name, "mass": thing.mass, "preparation": dataclasses.asdict(thing.preparation)}
+    for key in ("friction", "squeeze_limit"):
+        if getattr(thing, key) is not None:
+            entry[key] = getattr(thing, key)
     source = thing._source
     if source is not None:
         path = None if source.path is None else str(source.path)

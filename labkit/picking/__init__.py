@@ -16,11 +16,13 @@ from labkit.picking._replay import Replay
 from labkit.picking._results import RESULTS_FILE, Picks, bin_entry, save_picks
 from labkit.picking._run import TRIES, GraspFunction, refuse_a_policy_class, run_episode
 from labkit.picking._sensors import Sensor, checked_camera_position, is_clear_of_the_arm
+from labkit.picking._squeeze import FORCES
 from labkit.picking._verify import CAUSES, verify
 
 __all__ = [
     "CAUSES",
     "EMPTY_GAP",
+    "FORCES",
     "RESULTS_FILE",
     "TIMESTEP",
     "TRIES",

@@ -16,6 +16,7 @@ from labkit.camera import Camera
 from labkit.errors import InputError, UnknownNameError
 from labkit.heaps import LIMITS, Bin, Heap, is_inside
 from labkit.picking._models import GRIPPERS, build
+from labkit.picking._squeeze import checked_squeeze, set_squeeze
 from labkit.robot import Arm, FloatingGripper, Robot
 from labkit.scene import Scene
 
@@ -25,11 +26,6 @@ Gripper = Literal["floating", "ur5"]
 _ROOM = (0.52, 0.6)
 #: Where deliveries go in turn, from the tray's middle, so that they do not land on each other.
 _SPOTS = np.array([(0.085, 0), (-0.085, 0.17), (0.085, -0.17), (-0.085, 0), (0.085, 0.17), (-0.085, -0.17)])
-
-#: Newtons: the RG2's least and greatest force.
-_FORCES = (3, 40)
-#: m/s: how fast its gap closes with each of them.
-_SPEEDS = (0.038, 0.127)
 
 #: In `Cell._owner`, each geom has the index of its object, or one of these.
 FIXED = -1
@@ -46,7 +42,8 @@ class Cell:
         heap: the objects and their bin, which may measure up to 0.52 × 0.6 m with its walls.
         gripper: "ur5" for the arm, or "floating" for its hand alone.
         force: newtons with which each finger squeezes, from 3 to 40.
-        friction: the coefficient between the hand and whatever it touches.
+        friction: the coefficient between the hand and whatever it touches. If any object has a `friction` of its
+            own, then the hand has none, and meets each thing with that thing's.
         looks: False builds faster, and draws the collision parts.
         pads: whether the fingers have touch grids, "left_touch" and "right_touch", in place of their plain pads.
 
@@ -72,10 +69,8 @@ class Cell:
                 f"A Cell needs a Heap, not {type(heap).__name__}. Use Heap.load or pour(...).heap."
             )
         check_room(heap.bin, gripper)
-        force = as_number(force, "force")
+        force = checked_squeeze(force, "force")
         friction = as_number(friction, "friction", above=0, below=10)
-        if not _FORCES[0] <= force <= _FORCES[1]:
-            raise InputError(f"The gripper squeezes with {_FORCES[0]} to {_FORCES[1]} N, not with {force:g}.")
         self.heap = heap
         self.gripper = gripper
         self.names = heap.names
@@ -83,7 +78,8 @@ class Cell:
         self.scene = build(heap, gripper, looks=looks, pads=pads)
         self.robot = _robot_in(self.scene, gripper)
         model = self.scene.model
-        _set_grip(model, force, friction)
+        set_squeeze(model, force)
+        _set_friction(model, heap, friction)
 
         half_tray = model.geom("tray_floor").size * (1, 1, 0)
         self.tray = model.body("tray").pos + np.array([-half_tray, half_tray])
@@ -97,6 +93,8 @@ class Cell:
         self._qpos = model.jnt_qposadr[model.body_jntadr[bodies], None] + np.arange(7)
         self._qvel = model.body_dofadr[bodies, None] + np.arange(6)
         self._centres_O = np.reshape([thing.centre_of_mass for thing in heap.objects], (-1, 3))
+
+        self._damaged = np.zeros(len(bodies), bool)
 
         self._X_WT_parked = self.robot.pose
         X_WC = Camera.from_scene(self.scene, "wrist/depth", native=True).X_WC
@@ -197,11 +195,11 @@ def _robot_in(scene: Scene, gripper: Gripper) -> Robot:
     return Arm(scene) if gripper == "ur5" else FloatingGripper(scene)
 
 
-def _set_grip(model: mujoco.MjModel, force: float, friction: float) -> None:
-    model.actuator("gripper").forcerange = -force, force
-    # Damping sets the speed. Each finger moves at half of the gap's.
-    closing_speed = np.interp(force, _FORCES, _SPEEDS)
-    for side in ("left", "right"):
-        model.joint(f"{side}_finger").damping = 2 * force / closing_speed
+def _set_friction(model: mujoco.MjModel, heap: Heap, friction: float) -> None:
     on_hand = model.geom_priority > 0
-    model.geom_friction[on_hand, :2] *= friction
+    if all(thing.friction is None for thing in heap.objects):
+        model.geom_friction[on_hand, :2] *= friction
+        return
+    # Two geoms of one priority meet with the greater friction, and with the mean of their hardnesses.
+    model.geom_priority[on_hand] = 0
+    model.geom_friction[on_hand, 0] = 0

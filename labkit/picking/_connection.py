@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import dataclasses
+import time
 
 import numpy as np
 
+from labkit._arguments import as_number
 from labkit.errors import InputError
 from labkit.picking._cell import Cell
 from labkit.picking._grasp import Grasp
 from labkit.picking._looking import go_and_look
-from labkit.picking._policy import Look, Policy
+from labkit.picking._policy import Look, Policy, Reading
 from labkit.picking._readings import Instruments
 from labkit.robot import Arm
 
@@ -28,15 +30,25 @@ class ConnectedPolicy:
         self._policy = policy
         self._instruments = Instruments(cell, policy.sensors)
         self._history: list[tuple[Grasp | Look, str | None]] = []
+        self._said_empty = False
+        #: For each call, the seconds of processor time that the policy took.
+        self._planning: list[float] = []
+        #: The newest quick reading, and the simulation's time then.
+        self._felt: tuple[float, Reading] | None = None
 
     def __call__(self) -> Grasp | None:
         """The next grasp, or None. Any looks that the policy asks for are made first."""
         if self._instruments.has("fixed_camera"):
             self._leave_the_picture()
+        self._said_empty = False
+        self._planning.append(0.0)
         for _ in range(MOST_LOOKS + 1):
             reading = dataclasses.replace(self._instruments.read(), history=tuple(self._history))
+            start = time.process_time()
             action = self._policy.choose(reading)
-            if action is None:
+            self._planning[-1] += time.process_time() - start
+            self._said_empty = isinstance(action, str) and action == "empty"
+            if action is None or self._said_empty:
                 return None
             if isinstance(action, Grasp):
                 self._history.append((action, None))
@@ -49,8 +61,19 @@ class ConnectedPolicy:
 
     def secure(self) -> bool:
         """Whether the policy feels that the grasp holds."""
-        reading = dataclasses.replace(self._instruments.feel(), history=tuple(self._history))
-        return bool(self._policy.secure(reading))
+        return bool(self._policy.secure(self._feel()))
+
+    def _squeeze(self) -> float | None:
+        """The newtons that the policy wants to grip with now, or None for no change."""
+        wanted = self._policy.squeeze(self._feel())
+        return None if wanted is None else as_number(wanted, "What `squeeze` returns, in newtons,")
+
+    def _feel(self) -> Reading:
+        """One reading serves every question that is asked at one instant."""
+        now = self._cell.scene.data.time
+        if self._felt is None or self._felt[0] != now:
+            self._felt = now, dataclasses.replace(self._instruments.feel(), history=tuple(self._history))
+        return self._felt[1]
 
     def _tell(self, outcome: str | None) -> None:
         """Note what the robot noticed as it carried out the last grasp."""

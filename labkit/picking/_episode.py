@@ -76,6 +76,8 @@ class Episode:
         joint_speed: rad/s, the peak of each of the arm's joints. Empty for the floating gripper.
         joint_torque: N m, likewise.
         sensors: the name and the noise of each sensor that the policy and the motions used. Empty if not recorded.
+        damaged: the objects that were squeezed harder than their `squeeze_limit`, delivered or not.
+        left_when_said_empty: the number of objects in the bin when the policy called it empty; None if it never did.
     """
 
     heap: Heap
@@ -86,6 +88,8 @@ class Episode:
     joint_speed: tuple[float, ...]
     joint_torque: tuple[float, ...]
     sensors: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()
+    left_when_said_empty: int | None = None
 
     @property
     def verified(self) -> int:
@@ -109,6 +113,8 @@ class Episode:
         return {
             "gripper": self.gripper,
             "sensors": self.sensors,
+            "damaged": self.damaged,
+            "left_when_said_empty": self.left_when_said_empty,
             "joint_speed": self.joint_speed,
             "joint_torque": self.joint_torque,
             "attempts": [dataclasses.asdict(attempt) for attempt in self.attempts],
@@ -135,10 +141,10 @@ class Episode:
         time, qpos = _read_poses(folder)
         heap = Heap.load(folder / _HEAP, objects=objects)
         attempts = tuple(Attempt(**dict(attempt)) for attempt in log.attempts)
-        return cls(heap, log.gripper, attempts, time, qpos, log.joint_speed, log.joint_torque, log.sensors)
+        return cls(heap=heap, time=time, qpos=qpos, **(dict(log) | {"attempts": attempts}))
 
     def __repr__(self) -> str:
-        if not self.attempts:
+        if not self.attempts and not self.left_when_said_empty:
             return "No attempts: the bin was empty when the episode began."
         lines = [
             f"{self.verified} of {len(self.heap.objects)} objects verified, in {len(self.attempts)} attempts"
@@ -148,6 +154,8 @@ class Episode:
         for row in rows:
             padded = [text.ljust(width) for text, width in zip(row, widths, strict=True)]
             lines.append("  ".join(padded).rstrip())
+        if self.left_when_said_empty is not None:
+            lines.append(f"The policy called the bin empty, with {self.left_when_said_empty} left in it.")
         lines.append(sensors_line(self.sensors))
         return "\n".join(lines)
 

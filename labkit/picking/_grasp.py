@@ -12,6 +12,7 @@ from labkit import geometry
 from labkit._arguments import Array, as_array, as_number, as_rigid
 from labkit.errors import InputError
 from labkit.picking._models import BASE
+from labkit.picking._squeeze import checked_squeeze
 
 #: Metres between the heap's top and the tool before it goes in.
 _HOVER = 0.06
@@ -37,6 +38,8 @@ class Grasp:
         target: the name of the object meant, if that is known. Otherwise it is whichever the fingers close on.
         score: how good it looked. Higher is better.
         drag: (2,) metres. If given, the hand does not close: it presses at `X_WG`, and drags this far in x and y.
+        squeeze: newtons with which the fingers close, from 3 to 40. The cell's `force` is the default, and the most.
+        place: (3,) metres: the point on the tray to put the load down on. By default, the cell's `next_spot`.
     """
 
     X_WG: Array
@@ -47,6 +50,8 @@ class Grasp:
     target: str | None = None
     score: float = 0.0
     drag: Array | None = None
+    squeeze: float | None = None
+    place: Array | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "X_WG", as_rigid(self.X_WG, "X_WG").copy())
@@ -55,6 +60,10 @@ class Grasp:
             object.__setattr__(self, name, metres)
         if self.drag is not None:
             object.__setattr__(self, "drag", as_array(self.drag, "drag", (2,)))
+        if self.squeeze is not None:
+            object.__setattr__(self, "squeeze", checked_squeeze(self.squeeze, "squeeze"))
+        if self.place is not None:
+            object.__setattr__(self, "place", as_array(self.place, "place", (3,)))
         if self.tilt_deg > _STEEPEST_DEG:
             raise InputError(
                 f"A grasp's +z must point down, within {_STEEPEST_DEG}°, and this is {self.tilt_deg:.0f}° off. "
@@ -85,7 +94,9 @@ class Route(NamedTuple):
 
 
 def route(grasp: Grasp, spot: Array) -> Route:
-    """The way from above the bin to `spot` (3,) on the tray."""
+    """The way from above the bin to the grasp's `place`, or, if it has none, to `spot` (3,) on the tray."""
+    if grasp.place is not None:
+        spot = grasp.place
     X_WG = grasp.X_WG
     x, y, z = X_WG[:3, 3]
     # The hand comes in along its own z, from above the heap. It leaves straight up, until the load is clear.

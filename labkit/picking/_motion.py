@@ -11,6 +11,7 @@ import numpy as np
 from labkit import geometry
 from labkit._arguments import Array
 from labkit.picking._grasp import Grasp, backed_off, route
+from labkit.picking._squeeze import FORCES, set_squeeze, squeeze_setting
 from labkit.robot import Robot, UnreachableError
 
 #: Metres. Fingers nearer than this hold nothing.
@@ -46,39 +47,76 @@ def execute(
     *,
     secure: Callable[[], bool] = lambda: True,
     force: Callable[[], Array] | None = None,
+    squeeze: Callable[[], float | None] | None = None,
 ) -> str | None:
     """Pick, carry to the tray, let go and back away.
 
     Args:
         robot: a cell's robot.
         grasp: where to close the fingers.
-        spot: (3,) metres: the point on the tray's floor to deliver to, such as `cell.next_spot`.
+        spot: (3,) metres: the point on the tray's floor to deliver to, such as `cell.next_spot`. A grasp's own
+            `place` goes before it.
         reached: is told "closed", "lifted" and "released" as they happen.
         secure: is asked once the fingers have closed, and all through the lift. If it says no for 30 ms, the load
             is put back.
         force: returns the wrist's force, (3,) newtons in the world. By default it is `robot.force`, with no noise.
+        squeeze: is asked every period of the lift and the carry. It returns the newtons to squeeze with from then
+            on, which are kept within the gripper's range, or None for no change.
 
     Returns:
         Why the robot gave up, as one of `CAUSES`, or None if it noticed nothing wrong. None is no proof of a deposit.
     """
+    grip = _Grip(robot, squeeze)
     try:
-        return _Delivery(robot, grasp, spot, secure, force or (lambda: robot.force)).run(reached)
+        return _Delivery(robot, grasp, spot, secure, force or (lambda: robot.force), grip).run(reached)
     except UnreachableError:
         robot.open()
         return "unreachable"
+    finally:
+        grip.restore()
+
+
+class _Grip:
+    """The fingers' force during one attempt. It is never more than it was before."""
+
+    def __init__(self, robot: Robot, wanted: Callable[[], float | None] | None) -> None:
+        self._model = robot.scene.model
+        self._wanted = wanted
+        self._before: float | None = None
+
+    def set(self, force: float | None) -> None:
+        if force is None:
+            return
+        if self._before is None:
+            self._before = squeeze_setting(self._model)
+        set_squeeze(self._model, float(np.clip(force, FORCES[0], self._before)))
+
+    def adjust(self) -> None:
+        if self._wanted is not None:
+            self.set(self._wanted())
+
+    def restore(self) -> None:
+        self.set(self._before)
 
 
 class _Delivery:
     """The motions of one attempt."""
 
     def __init__(
-        self, robot: Robot, grasp: Grasp, spot: Array, secure: Callable[[], bool], force: Callable[[], Array]
+        self,
+        robot: Robot,
+        grasp: Grasp,
+        spot: Array,
+        secure: Callable[[], bool],
+        force: Callable[[], Array],
+        grip: _Grip,
     ) -> None:
         self._robot = robot
         self._grasp = grasp
         self._way = route(grasp, spot)
         self._secure = secure
         self._force = force
+        self._grip = grip
 
     def run(self, reached: Callable[[str], object]) -> str | None:
         robot = self._robot
@@ -88,6 +126,7 @@ class _Delivery:
             self._drag(self._grasp.drag)
             return self._give_up("nudged")
 
+        self._grip.set(self._grasp.squeeze)
         robot.close()
         reached("closed")
         if robot.gap < EMPTY_GAP:
@@ -102,7 +141,7 @@ class _Delivery:
             return "slipped"
         reached("lifted")
 
-        robot.travel_to(self._way.over_tray)
+        robot.travel_to(self._way.over_tray, until=self._grip.adjust)
         if robot.close() < EMPTY_GAP:
             return "dropped"
         self._put_down()
@@ -134,6 +173,7 @@ class _Delivery:
         felt_secure = deque([True], maxlen=_DOUBTS)
 
         def stuck_or_slipping() -> bool:
+            self._grip.adjust()
             felt_secure.append(self._secure())
             return -self._force()[2] > _JAM_FORCE or not any(felt_secure)
 

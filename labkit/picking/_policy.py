@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal
 
 from labkit import geometry
 from labkit._arguments import Array, as_array
@@ -48,6 +49,7 @@ class Reading:
             believes, so `frame.points()` is in the bin's frame.
         q: (6,) radians, from "joint_angles". It is empty for the floating gripper, which has no arm.
         bin: the `Bin`, whose size and place every policy knows.
+        tray: (2, 3) metres: the lowest and the highest corner of the tray's floor, which every policy knows too.
         other_frames: a `Frame` for each further camera, in the order declared.
         X_WT: (4, 4), from "joint_angles": the tool's pose, as worked out from `q`.
         gap: metres between the fingers, from "joint_angles".
@@ -62,6 +64,7 @@ class Reading:
     q: Array | None
     bin: Bin
     _: KW_ONLY
+    tray: Array | None = field(default=None, repr=False)
     other_frames: tuple[Frame, ...] = field(default=(), repr=False)
     X_WT: Array | None = field(default=None, repr=False)
     gap: float | None = field(default=None, repr=False)
@@ -78,19 +81,23 @@ class Policy(ABC):
 
     Attributes:
         sensors: a list of `Sensor`s. The policy is given their readings and nothing else, and results name them.
+        says_when_empty: if True, the episode goes on until `choose` returns "empty". Otherwise the runner, which
+            knows the truth, ends it once the bin is empty.
     """
 
     sensors: Sequence[Sensor] = ()
+    says_when_empty = False
 
     @abstractmethod
-    def choose(self, reading: Reading) -> Grasp | Look | None:
+    def choose(self, reading: Reading) -> Grasp | Look | Literal["empty"] | None:
         """Decide what the robot does next.
 
         Args:
             reading: what the sensors report now, with the robot at rest.
 
         Returns:
-            A `Grasp` to try, a `Look` to be asked again from, or None to end the episode.
+            A `Grasp` to try, a `Look` to be asked again from, "empty" to say that the work is done, or None to
+            give up.
         """
 
     def secure(self, reading: Reading) -> bool:
@@ -103,6 +110,17 @@ class Policy(ABC):
             False to have the load put back. During the lift, it must say so three times on end.
         """
         return True
+
+    def squeeze(self, reading: Reading) -> float | None:
+        """Say how hard to grip. For a grasp with a `squeeze`, it is asked every 10 ms of the lift and the carry.
+
+        Args:
+            reading: as for `secure`.
+
+        Returns:
+            Newtons for each finger, which are kept between 3 and the cell's `force`; or None for no change.
+        """
+        return None
 
     def describe(self) -> str:
         """What results call this policy. By default, its class's name."""

@@ -13,7 +13,7 @@ from labkit._arguments import Array
 from labkit.camera import Camera, Frame, capture
 from labkit.errors import InputError
 from labkit.heaps import Bin
-from labkit.noise import Effect
+from labkit.noise import Calibration, Effect
 from labkit.picking._cell import Cell
 from labkit.picking._policy import Reading
 from labkit.picking._sensors import CAMERAS, Kind, Sensor, checked_camera_position, checked_sensors
@@ -40,6 +40,12 @@ class Instruments:
         self._picture_seeds = np.random.default_rng(entropy)
         # A stream for each sensor, so that leaving one out does not change the noise of another.
         self._joint_noise, self._force_noise, self._pad_noise = self._picture_seeds.spawn(3)
+        mount_streams = self._picture_seeds.spawn(len(self.sensors))
+        self._cameras = [
+            (sensor, _mount_fault(sensor, rng))
+            for sensor, rng in zip(self.sensors, mount_streams, strict=True)
+            if sensor.kind in CAMERAS
+        ]
 
     def has(self, kind: Kind) -> bool:
         return kind in self._by_kind
@@ -47,7 +53,7 @@ class Instruments:
     def read(self, seed: int | None = None) -> Reading:
         """Every sensor's reading. A `seed` is used for the pictures' noise, in place of the next of the heap's."""
         felt, X_error = self._feel()
-        frames = [self._picture(each, X_error, seed) for each in self.sensors if each.kind in CAMERAS]
+        frames = [self._picture(sensor, fault, X_error, seed) for sensor, fault in self._cameras]
         return dataclasses.replace(
             felt,
             frame=frames[0] if frames else None,
@@ -82,7 +88,8 @@ class Instruments:
                 X_WT = X_WT_believed
         force = self.force() if self.has("wrist_force") else None
         pads = (self._pad("left", X_error), self._pad("right", X_error)) if self.has("pads") else None
-        return Reading(None, q, self._cell.heap.bin, X_WT=X_WT, gap=gap, force=force, pads=pads), X_error
+        bin, tray = self._cell.heap.bin, self._cell.tray.copy()
+        return Reading(None, q, bin, tray=tray, X_WT=X_WT, gap=gap, force=force, pads=pads), X_error
 
     def _pad(self, side: str, X_error: Array | None) -> Touch:
         touch = read_touch(self._cell.scene, f"{side}_touch", warn=False)
@@ -96,10 +103,15 @@ class Instruments:
         # A warning may name what the pad touches.
         return dataclasses.replace(touch, values=values, X_WS=X_WS, warnings=())
 
-    def _picture(self, sensor: Sensor, X_error: Array | None, seed: int | None) -> Frame:
+    def _picture(
+        self, sensor: Sensor, fault: Effect | None, X_error: Array | None, seed: int | None
+    ) -> Frame:
         if seed is None:
             seed = int(self._picture_seeds.integers(2**32))
         frame = without_truth(clean_picture(self._cell, sensor), sensor, seed)
+        if fault is not None:
+            # A frame that is only altered would still lead back to the true camera.
+            frame = Frame.from_arrays(fault(frame, seed=seed).camera, frame.depth)
         if sensor.kind == "fixed_camera" or X_error is None:
             return frame
         return Frame.from_arrays(frame.camera.moved(X_error @ frame.camera.X_WC), frame.depth)
@@ -107,6 +119,16 @@ class Instruments:
     def _deviation(self, kind: Kind) -> float:
         noise = self._by_kind[kind].noise if self.has(kind) else None
         return noise if isinstance(noise, float) else 0.0
+
+
+def _mount_fault(sensor: Sensor, rng: np.random.Generator) -> Effect | None:
+    """A camera's `mount_error`, in two random directions."""
+    metres, degrees = sensor.mount_error
+    if not (metres or degrees):
+        return None
+    directions = rng.standard_normal((2, 3))
+    along, about = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    return Calibration(shift=(metres * along).tolist(), turn_deg=(degrees * about).tolist())
 
 
 def clean_picture(cell: Cell, sensor: Sensor) -> Frame:

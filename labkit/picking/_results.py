@@ -16,6 +16,7 @@ from scipy.stats import binomtest
 from labkit._files import write_whole
 from labkit._saved import saved_run
 from labkit.heaps import Audit
+from labkit.picking._connection import ConnectedPolicy
 from labkit.picking._episode import NOT_RECORDED, Attempt, Episode, sensors_line
 from labkit.picking._monitor import Disturbance
 from labkit.picking._stored import ResultsFile
@@ -62,6 +63,12 @@ class Picks:
     def bins_cleared(self) -> int:
         """Bins of which every object that was poured was verified."""
         return sum(_verified(each) == each["poured"] for each in self.bins)
+
+    @property
+    def picks_per_hour(self) -> float:
+        """Deposits in an hour of simulated time. Looks and failures take time, and planning does not."""
+        seconds = sum(each["attempts"][-1]["end"] for each in self.bins if each["attempts"])
+        return 3600 * self.verified / seconds if seconds else 0.0
 
     @property
     def causes(self) -> dict[str, int]:
@@ -131,9 +138,27 @@ class Picks:
             f"{1e3 * audit['gripper_depth']:.1f} mm at the gripper",
             f"Ejections: {audit['ejections']}; anomalous samples: {audit['anomalies']}; "
             f"state {'finite' if audit['finite'] else 'NOT finite'}",
-            sensors_line(self.sensors),
         ]
+        if self.setup.get("realistic"):
+            lines += self._further_lines()
+        lines.append(sensors_line(self.sensors))
         return "\n".join(lines)
+
+    def _further_lines(self) -> list[str]:
+        """What is worth saying only of bins with realistic conditions."""
+        damaged = sum(len(each.get("damaged", ())) for each in self.bins)
+        lines = [
+            f"Objects damaged: {damaged}",
+            f"Picks an hour, in simulated time: {self.picks_per_hour:.0f}",
+        ]
+        planning = [seconds for each in self.bins for seconds in each.get("planning", ())]
+        if planning:
+            lines.append(f"Planning: {np.mean(planning):.1f} s an attempt, and {max(planning):.1f} s at most")
+        left = [each.get("left_when_said_empty") for each in self.bins]
+        said = len(left) - left.count(None)
+        if said:
+            lines.append(f"Bins called empty: {said}, of which {left.count(0)} were")
+        return lines
 
 
 def save_picks(picks: Picks, path: Path) -> None:
@@ -145,9 +170,14 @@ def save_picks(picks: Picks, path: Path) -> None:
     write_whole(path, "\n".join(["{", *lines, ' "bins": [', rows, " ]", "}", ""]))
 
 
-def bin_entry(seed: int, fill: Audit, episode: Episode, *, seconds: float) -> dict[str, Any]:
-    """One of `Picks.bins`, for a heap with the audit `fill`, whose pour and episode took `seconds` of CPU time."""
-    return {
+def bin_entry(
+    seed: int, fill: Audit, episode: Episode, *, seconds: float, timed: object = None
+) -> dict[str, Any]:
+    """One of `Picks.bins`, for a heap with the audit `fill`, whose pour and episode took `seconds` of CPU time.
+
+    If `timed` is the `ConnectedPolicy` that ran, the entry also has its planning time for each attempt.
+    """
+    entry = {
         "seed": seed,
         "poured": fill.n_objects,
         "fill": {"settled": fill.settled, "ejected": fill.ejected, "finite": fill.finite},
@@ -155,8 +185,13 @@ def bin_entry(seed: int, fill: Audit, episode: Episode, *, seconds: float) -> di
         "attempts": [_attempt_entry(attempt) for attempt in episode.attempts],
         "joint_speed": [round(each, 3) for each in episode.joint_speed],
         "joint_torque": [round(each, 2) for each in episode.joint_torque],
+        "damaged": list(episode.damaged),
+        "left_when_said_empty": episode.left_when_said_empty,
         "seconds": round(seconds, 1),
     }
+    if isinstance(timed, ConnectedPolicy):
+        entry["planning"] = [round(each, 2) for each in timed._planning[: len(episode.attempts)]]
+    return entry
 
 
 def _attempt_entry(attempt: Attempt) -> dict[str, Any]:

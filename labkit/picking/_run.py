@@ -36,6 +36,8 @@ _UNDECLARED = "undeclared (the policy is a plain function)"
 def run_episode(cell: Cell, policy: Policy | GraspFunction, attempts: int | None = None) -> Episode:
     """Pick until the bin is empty, the policy gives None, or the attempts are used up.
 
+    A policy that `says_when_empty` is not stopped by an empty bin: it must find that out for itself.
+
     Every delivery is judged again at the end, so the verdicts agree with where the objects then lie.
 
     Args:
@@ -60,6 +62,10 @@ def run_episode(cell: Cell, policy: Policy | GraspFunction, attempts: int | None
         log = _pick(cell, next_grasp, monitor, budget)
     finally:
         monitor.close()
+    damaged = tuple(name for name, is_damaged in zip(cell.names, cell._damaged, strict=True) if is_damaged)
+    for number, attempt in enumerate(log):
+        if attempt.verified and attempt.target in damaged:
+            log[number] = dataclasses.replace(attempt, cause="damaged")
     joint_speed, joint_torque = monitor.peaks.tolist()
     return Episode(
         cell.heap,
@@ -70,6 +76,8 @@ def run_episode(cell: Cell, policy: Policy | GraspFunction, attempts: int | None
         joint_speed=tuple(joint_speed),
         joint_torque=tuple(joint_torque),
         sensors=_sensors_of(next_grasp),
+        damaged=damaged,
+        left_when_said_empty=len(cell.in_bin) if _said_empty(next_grasp) else None,
     )
 
 
@@ -82,9 +90,12 @@ def refuse_a_policy_class(policy: object) -> None:
 def _pick(cell: Cell, next_grasp: GraspFunction, monitor: Monitor, budget: int) -> list[Attempt]:
     log: list[Attempt] = []
     taken_out_by: dict[str, int] = {}
-    while len(log) < budget and cell.in_bin:
+    says_when_empty = isinstance(next_grasp, ConnectedPolicy) and next_grasp._policy.says_when_empty
+    while len(log) < budget and (cell.in_bin or says_when_empty):
         were_in_bin = cell.in_bin
         attempt = _attempt(cell, next_grasp, monitor)
+        if _said_empty(next_grasp):
+            break  # saying so is no attempt
         log.append(attempt)
         if attempt.cause == "blew_up":
             return log  # MuJoCo has reset the state, so there is nothing to look at again
@@ -155,11 +166,15 @@ def _carry_out(cell: Cell, policy: GraspFunction, grasp: Grasp, reached: Callabl
     secure = getattr(policy, "secure", lambda: True)
     if not isinstance(policy, ConnectedPolicy):
         return execute(cell.robot, grasp, cell.next_spot, reached, secure=secure)
-    outcome = execute(
-        cell.robot, grasp, cell.next_spot, reached, secure=secure, force=policy._instruments.force
-    )
+    force = policy._instruments.force
+    squeeze = None if grasp.squeeze is None else policy._squeeze
+    outcome = execute(cell.robot, grasp, cell.next_spot, reached, secure=secure, force=force, squeeze=squeeze)
     policy._tell(outcome)
     return outcome
+
+
+def _said_empty(policy: GraspFunction) -> bool:
+    return isinstance(policy, ConnectedPolicy) and policy._said_empty
 
 
 def _sensors_of(policy: GraspFunction) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ _NOISE_UNITS = {"pads": ("N", 10.0), "wrist_force": ("N", 10.0), "joint_angles":
 #: The motions use these whatever the policy declares: the servos need angles, and the hand stops by force.
 _USED_BY_THE_MOTIONS: tuple[Kind, ...] = ("joint_angles", "wrist_force")
 _FULL_WIDTH = 1280
+_EXACT = ", exact calibration"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Sensor:
             be a function that is given the `Bin` and returns such a position.
         width: pixels across a camera's whole picture, up to the D415's 1280. A fixed camera's picture is then
             cropped to the bin. At 640, a camera 0.8 m away has a point every 1.6 mm.
+        mount_error: (metres, degrees) by which a camera's place and aim are not what the robot believes. The two
+            directions are drawn anew for each heap, and the policy is not told them.
     """
 
     kind: Kind
@@ -45,12 +48,14 @@ class Sensor:
     _: KW_ONLY
     position: Sequence[float] | Callable[[Bin], ArrayLike] | None = None
     width: int = 640
+    mount_error: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(Kind):
             raise UnknownNameError.among("sensor", self.kind, get_args(Kind))
         object.__setattr__(self, "noise", _checked_noise(self.kind, self.noise))
         object.__setattr__(self, "width", as_count(self.width, "width", least=16, most=_FULL_WIDTH))
+        object.__setattr__(self, "mount_error", _checked_mount_error(self.kind, self.mount_error))
         if self.kind == "fixed_camera" and self.position is None:
             raise InputError("A fixed_camera needs a position, such as position=(0, 0, 0.8).")
         if self.kind != "fixed_camera" and self.position is not None:
@@ -64,6 +69,14 @@ class Sensor:
         name = self.kind.replace("_", " ")
         if self.kind == "true_state":
             return name
+        if any(self.mount_error):
+            faults = (
+                _named_faults(self.noise) if isinstance(self.noise, depth_noise.Effect) else "exact depth"
+            )
+            metres, degrees = self.mount_error
+            return (
+                f"{name} ({faults.removesuffix(_EXACT)}, mount off by {1e3 * metres:g} mm and {degrees:g}°)"
+            )
         if self.noise is None:
             return f"{name} (exact)"
         if isinstance(self.noise, depth_noise.Effect):
@@ -126,12 +139,23 @@ def _checked_noise(kind: Kind, noise: object) -> depth_noise.Effect | float | No
     return as_number(noise, f"The noise of {kind}, a standard deviation in {unit},", above=0, below=bound)
 
 
+def _checked_mount_error(kind: Kind, error: ArrayLike) -> tuple[float, float]:
+    metres, degrees = as_array(error, "mount_error, in metres and degrees,", (2,)).tolist()
+    if (metres or degrees) and kind not in CAMERAS:
+        raise InputError(f"Only a camera has a mount_error, and this sensor is {kind}.")
+    if not (0 <= metres < 0.05 and 0 <= degrees < 10):
+        raise InputError(
+            f"mount_error is up to 0.05 metres and 10 degrees, such as (0.002, 0.5); not ({metres:g}, {degrees:g})."
+        )
+    return metres, degrees
+
+
 def _named_faults(noise: depth_noise.Effect) -> str:
     """Such as "D415 noise, exact calibration". Any chain but the D415's own is named effect by effect."""
     effects = list(depth_noise.Sensor([noise]).effects)
     preset = list(depth_noise.d415().effects)
     if repr(effects) == repr(preset):
-        return "D415 noise, exact calibration"
+        return "D415 noise" + _EXACT
     names = [type(effect).__name__ for effect in effects]
     if repr(effects[: len(preset)]) == repr(preset):
         names[: len(preset)] = ["D415 noise"]

@@ -25,6 +25,8 @@ class _SavedLog(pydantic.BaseModel):
     joint_speed: tuple[float, ...]
     joint_torque: tuple[float, ...]
     sensors: tuple[str, ...] = ()
+    damaged: tuple[str, ...] = ()
+    left_when_said_empty: int | None = None
 
 
 class EpisodeFile(_SavedLog):
@@ -41,6 +43,7 @@ class _SavedBin(_SavedLog):
     seed: int
     poured: int
     fill: _SavedFill
+    planning: tuple[float, ...] = ()
 
 
 class ResultsFile(pydantic.BaseModel):

@@ -29,6 +29,7 @@ CAUSES: Mapping[str, str] = MappingProxyType(
         "unsupported": "nothing bears the object's weight",
         "blew_up": "the simulation's state stopped being finite",
         "knocked_out": "the object was deposited, but had left the tray when the episode ended",
+        "damaged": "the object was deposited, but had been squeezed harder than it bears",
     }
 )
 

@@ -11,7 +11,7 @@ import numpy as np
 from labkit import geometry
 from labkit._arguments import Array, as_count
 from labkit.errors import InputError, UnknownNameError
-from labkit.picking import TRIES, Cell, ConnectedPolicy, Grasp, Policy, Reading, Sensor
+from labkit.picking import FORCES, TRIES, Cell, ConnectedPolicy, Grasp, Policy, Reading, Sensor
 from labkit.policies._nudge import nudge
 from labkit.policies._reach import Reach, alike
 from labkit.policies._search import search
@@ -44,6 +44,8 @@ _MOST_CHECKED = 60
 _BURIED = 0.2
 #: Metres: the side of a square in the height maps that say what covers what.
 _SQUARE = 0.008
+#: How near to an object's limit it is squeezed. The rest is for the jolts of the lift.
+_SHARE_OF_LIMIT = 0.75
 
 
 class Expert(ConnectedPolicy):
@@ -178,7 +180,9 @@ class ExpertPolicy(Policy):
         # Few are ever looked at, so each becomes a Grasp only when it is asked for.
         for score, name, X_WG, opening in candidates:
             farthest = np.linalg.norm(heap.surfaces[name].points - X_WG[:3, 3], axis=1).max()
-            yield Grasp(X_WG, opening, top=heap.top, hang=farthest, target=name, score=score)
+            limit = heap.objects[name].squeeze_limit
+            squeeze = None if limit is None else float(np.clip(_SHARE_OF_LIMIT * limit, *FORCES))
+            yield Grasp(X_WG, opening, top=heap.top, hang=farthest, target=name, score=score, squeeze=squeeze)
 
     def _nudge(self, heap: _TrueHeap, *, only_untried: bool) -> Grasp | None:
         """A nudge of the least tried object that lies in the open."""
