@@ -34,7 +34,7 @@ from labkit.picking import (
     run_episode,
     verify,
 )
-from labkit.policies import Expert, Pipeline, Plan, StageCheck, camera_places, pick_bins
+from labkit.policies import BinMap, Expert, Pipeline, Plan, StageCheck, WristPolicy, camera_places, pick_bins
 
 __all__ = [
     "CAUSES",
@@ -45,6 +45,7 @@ __all__ = [
     "Attempt",
     "Audit",
     "Bin",
+    "BinMap",
     "Cell",
     "Episode",
     "Expert",
@@ -66,6 +67,7 @@ __all__ = [
     "StageCheck",
     "Study",
     "Violation",
+    "WristPolicy",
     "camera_places",
     "execute",
     "fetch_objects",

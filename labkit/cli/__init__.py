@@ -12,6 +12,7 @@ from labkit.cli import (
     _assignment,
     _bin_fill,
     _bin_pick,
+    _bin_train,
     _calibrate,
     _check,
     _colab,
@@ -63,7 +64,7 @@ _bin = typer.Typer(
     help="Fill a bin with objects, and study or pick from it.\n\nExample: labkit bin fill --out heap",
     no_args_is_help=True,
 )
-for _action in (_bin_fill.fill, _bin_fill.study, _bin_pick.pick, _bin_pick.video):
+for _action in (_bin_fill.fill, _bin_fill.study, _bin_pick.pick, _bin_pick.video, _bin_train.train):
     _bin.command()(_action)
 
 _app.add_typer(_quiz.quiz, name="quiz")

@@ -12,16 +12,28 @@ import mujoco
 import typer
 
 import labkit as lk
-from labkit._arguments import as_number
 from labkit._files import write_whole
-from labkit.cli._options import Jobs, Objects, Out, Scheduler, Seed, Units, make_folder, pool_of
-from labkit.errors import InputError, UnknownNameError
+from labkit.cli._options import (
+    Jobs,
+    Objects,
+    Out,
+    Scheduler,
+    Seed,
+    Units,
+    bin_of,
+    count_of,
+    make_folder,
+    pool_of,
+)
+from labkit.errors import UnknownNameError
 
 if TYPE_CHECKING:
-    from labkit.binpick import Bin, Physics
+    from labkit.binpick import Physics
 
 _Count = Annotated[str, typer.Option(metavar="N|full", help="How many objects to pour.")]
-_Bin = Annotated[str, typer.Option("--bin", metavar="SIZE", help="tote, shallow, or mm such as 300x200x120.")]
+_Bin = Annotated[
+    str, typer.Option("--bin", metavar="SIZE", help="tote, shallow, deep, or mm such as 300x200x120.")
+]
 _MaxRadius = Annotated[
     float | None,
     typer.Option(metavar="METRES", help="Leave out larger objects. Default: 0.11 for a folder in the tote."),
@@ -46,7 +58,7 @@ def fill(
     """
     from labkit._parallel import progress_bar
 
-    box, number, settings = _bin(size), _count(count), _physics(physics)
+    box, number, settings = bin_of(size), count_of(count), _physics(physics)
     make_folder(out)
     pool = pool_of(objects, units, box, max_radius)
     with progress_bar(100, "Pouring") as bar:
@@ -94,7 +106,7 @@ def study(
 
     Example: labkit bin study --fills 4 --out study
     """
-    box, number = _bin(size), _count(count)
+    box, number = bin_of(size), count_of(count)
     rows = {name: _physics(name) for name in row or lk.binpick.STUDY_ROWS}
     make_folder(out)
     pool = pool_of(objects, units, box, max_radius)
@@ -127,32 +139,6 @@ def study(
         typer.echo(f"Stopped. The finished fills are in {out}; run the same command to go on.", err=True)
         raise typer.Exit(130) from None
     typer.echo(f"{result!r}\nEvery fill is in {out / 'study.json'}.")
-
-
-def _count(text: str) -> int | None:
-    from labkit.heaps import MAX_OBJECTS
-
-    text = text.strip().lower()
-    if text != "full" and not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_OBJECTS):
-        raise InputError(
-            f"--count takes a number from 1 to the limit of {MAX_OBJECTS}, or full; not {text[:40]!r}."
-        )
-    return None if text == "full" else int(text)
-
-
-def _bin(text: str) -> Bin:
-    text = text.strip().lower()
-    named = {"tote": lk.binpick.TOTE, "shallow": lk.binpick.SHALLOW_BIN}
-    if text in named:
-        return named[text]
-    sides = text.removesuffix("mm").replace("×", "x").split("x")
-    try:
-        length, width, height = (as_number(float(side), "side", above=9, below=5000) / 1000 for side in sides)
-    except ValueError:
-        raise InputError(
-            f"--bin takes tote, shallow, or three sides from 10 to 5,000 mm such as 300x200x120; not {text[:40]!r}."
-        ) from None
-    return lk.binpick.Bin(length, width, height)
 
 
 def _physics(name: str) -> Physics:

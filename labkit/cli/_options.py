@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -43,6 +44,53 @@ def make_folder(out: Path) -> None:
         out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise FileError(f"Cannot make the folder {out}: {error.strerror}.") from None
+
+
+def count_of(text: str) -> int | None:
+    """The number of objects that `--count` asks for, or None for a full bin."""
+    from labkit.heaps import MAX_OBJECTS
+
+    text = text.strip().lower()
+    if text != "full" and not (text.isdecimal() and len(text) < 9 and 1 <= int(text) <= MAX_OBJECTS):
+        raise InputError(
+            f"--count takes a number from 1 to the limit of {MAX_OBJECTS}, or full; not {text[:40]!r}."
+        )
+    return None if text == "full" else int(text)
+
+
+def bin_of(text: str) -> Bin:
+    """The bin that `--bin` names or measures."""
+    text = text.strip().lower()
+    named = {"tote": lk.binpick.TOTE, "deep": lk.binpick.DEEP_BIN, "shallow": lk.binpick.SHALLOW_BIN}
+    if text in named:
+        return named[text]
+    sides = text.removesuffix("mm").replace("×", "x").split("x")
+    try:
+        length, width, height = (as_number(float(side), "side", above=9, below=5000) / 1000 for side in sides)
+    except ValueError:
+        raise InputError(
+            f"--bin takes tote, shallow, deep, or three sides from 10 to 5,000 mm such as 300x200x120; not {text[:40]!r}."
+        ) from None
+    return lk.binpick.Bin(length, width, height)
+
+
+def command_line(context: typer.Context) -> str:
+    """The command as it was typed, for a result's notes. It has no path, and nothing on where the work ran."""
+    words = context.command_path.split()
+    for option in context.command.params:
+        name = str(option.name)
+        source = context.get_parameter_source(name)
+        if source is None or source.name != "COMMANDLINE" or name in ("jobs", "scheduler"):
+            continue
+        value = context.params[name]
+        if isinstance(value, bool):
+            words.append(option.opts[0] if value else option.secondary_opts[0])
+        elif option.metavar in ("DIR", "FILE"):
+            words += [option.opts[0], option.metavar]
+        else:
+            for each in value if isinstance(value, list | tuple) else [value]:
+                words += [option.opts[0], str(each)]
+    return shlex.join(words)
 
 
 def pool_of(source: Path | None, units: Any, box: Bin, max_radius: float | None) -> list[Object]:

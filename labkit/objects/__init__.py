@@ -7,6 +7,7 @@ from labkit.objects._look import add_look
 from labkit.objects._object import Object, surface_of
 from labkit.objects._preparation import DEFAULT_PREPARATION, Preparation
 from labkit.objects._prepare import prepare
+from labkit.objects._random_shapes import random_shape
 from labkit.objects._stored import StoredObject, as_entry, summary
 from labkit.objects._varied import varied
 
@@ -24,6 +25,7 @@ __all__ = [
     "hull_volume",
     "load_objects",
     "prepare",
+    "random_shape",
     "summary",
     "surface_of",
     "varied",

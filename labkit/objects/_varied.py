@@ -10,10 +10,10 @@ from labkit.objects._object import Object
 
 _MASSES = (0.05, 0.6)  # kg
 _FRICTIONS = (0.4, 1.0)
-#: An object bears this many newtons,
-_BORNE_BY_ALL = 8.0
+#: The lightest object may lie under the heaviest. So each bears twice the 7.4 N that hold 0.6 kg at a friction of 0.4,
+_BORNE_BY_ALL = 15.0
 #: and as many times the squeeze that just holds it up as is drawn from this range.
-_MARGINS = (4.0, 8.0)
+_MARGINS = (3.0, 6.0)
 _GRAVITY = 9.81
 
 

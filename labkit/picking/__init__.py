@@ -8,6 +8,8 @@ from labkit.picking._clearance import Clearance
 from labkit.picking._connection import ConnectedPolicy
 from labkit.picking._episode import Attempt, Episode
 from labkit.picking._grasp import Grasp, backed_off
+from labkit.picking._lift_trial import lifts
+from labkit.picking._looking import tool_pose_for
 from labkit.picking._models import TIMESTEP
 from labkit.picking._motion import EMPTY_GAP, execute
 from labkit.picking._policy import Look, Policy, Reading
@@ -49,9 +51,11 @@ __all__ = [
     "empty_cell",
     "execute",
     "is_clear_of_the_arm",
+    "lifts",
     "refuse_a_policy_class",
     "run_episode",
     "save_picks",
+    "tool_pose_for",
     "verify",
     "without_truth",
 ]

@@ -23,8 +23,7 @@ def go_and_look(cell: Cell, look: Look, force: Callable[[], Array]) -> str | Non
     The robot avoids what it knows: the table, the bin and itself. It finds an object only by the wrist's `force`.
     """
     robot = cell.robot
-    clearance = Clearance(cell)
-    X_WT = next((pose for pose in _tool_poses(cell, look) if clearance.allows_travel(pose)), None)
+    X_WT = tool_pose_for(cell, look)
     if X_WT is None:
         return "unreachable"
     X_WT_before = robot.pose
@@ -33,6 +32,12 @@ def go_and_look(cell: Cell, look: Look, force: Callable[[], Array]) -> str | Non
         robot.travel_to(X_WT_before)
         return "blocked"
     return None
+
+
+def tool_pose_for(cell: Cell, look: Look) -> Array | None:
+    """`X_WT` that puts the camera where a look wants it, or None if the robot cannot get there. Nothing moves."""
+    clearance = Clearance(cell)
+    return next((pose for pose in _tool_poses(cell, look) if clearance.allows_travel(pose)), None)
 
 
 def _tool_poses(cell: Cell, look: Look) -> list[Array]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +10,7 @@ from scipy.ndimage import maximum_filter1d
 from labkit._arguments import Array
 from labkit.heaps import is_over
 from labkit.picking._cell import ROBOT, Cell
-from labkit.picking._squeeze import squeezes
+from labkit.picking._damage import DamageWatcher
 
 #: Seconds between the poses that an episode keeps.
 FRAME = 0.04
@@ -19,8 +18,6 @@ FRAME = 0.04
 _RECENT = 0.5
 #: and this many m/s more: the hand's top speed in the bin.
 _SHOVE = 0.5
-#: Periods on end for which a squeeze must be over an object's limit. One alone may be the shock of first touch.
-_CRUSHING_PERIODS = 3
 
 
 class BlewUpError(Exception):
@@ -61,8 +58,7 @@ class Monitor:
         self._steps: list[tuple[Array, ...]] = []
         self._positions: list[Array] = []
         self._velocities: list[Array] = []
-        self._limits = np.array([thing.squeeze_limit or np.inf for thing in cell.heap.objects])
-        self._over_limit: deque[Array] = deque(maxlen=_CRUSHING_PERIODS)
+        self._note_damage = DamageWatcher(cell, cell._damaged)
         self._begin()
         self.time = [0.0]
         self.qpos = [self._data.qpos.copy()]
@@ -111,12 +107,6 @@ class Monitor:
         self._positions.append(self._data.qpos[self._cell._qpos[:, :3]])
         self._velocities.append(self._data.qvel[self._cell._qvel[:, :3]])
 
-    def _note_damage(self) -> None:
-        cell = self._cell
-        borne = squeezes(cell.scene.model, self._data, cell._owner, len(cell.names))
-        self._over_limit.append(borne > self._limits)
-        cell._damaged |= np.sum(self._over_limit, axis=0) == _CRUSHING_PERIODS
-
     def _step(self) -> None:
         data = self._data
         contact = data.contact
@@ -141,8 +131,7 @@ class Monitor:
         self._gripper_depth = float(depth[least_owner == ROBOT].max(initial=self._gripper_depth))
         self.peaks = np.maximum(self.peaks, np.abs([speed, torque]).max(axis=1))
         self._sample()
-        if np.isfinite(self._limits).any():
-            self._note_damage()
+        self._note_damage()
         if self._ticks % max(1, round(FRAME / self._cell.robot.period)) == 0:
             self.time.append(self.now)
             self.qpos.append(data.qpos.copy())

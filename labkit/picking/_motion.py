@@ -20,9 +20,12 @@ EMPTY_GAP = 0.001
 _NEAR_ENOUGH = 0.012
 #: Metres by which the fingers open to let go. Opening fully could knock a neighbour.
 _RELEASE = 0.024
+#: Metres that a load is lifted slowly, if the grasp says how hard to squeeze.
+_LIFT_OFF = 0.02
 
 # Speeds, in m/s.
 _APPROACH_SPEED = 0.35
+_LIFT_OFF_SPEED = 0.06
 _LIFT_SPEED = 0.5
 _DRAG_SPEED = 0.08
 _FEELING_SPEED = 0.15
@@ -32,6 +35,8 @@ _FREE_SPEED = 0.9
 BUMP_FORCE = 15.0
 #: Newtons that stop it on its way up, or in a drag.
 _JAM_FORCE = 45.0
+#: Newtons that stop a drag whose grasp says how hard to squeeze, and so is among delicate things.
+_GENTLE_DRAG_FORCE = 30.0
 #: Newtons upward that show that the load has landed.
 _LANDED_FORCE = 2.0
 
@@ -162,9 +167,8 @@ class _Delivery:
 
     def _drag(self, drag: Array) -> None:
         dragged = geometry.pose(None, (*drag, 0)) @ self._robot.pose
-        self._robot.move_to(
-            dragged, speed=_DRAG_SPEED, until=lambda: np.linalg.norm(self._force()) > _JAM_FORCE
-        )
+        limit = _JAM_FORCE if self._grasp.squeeze is None else _GENTLE_DRAG_FORCE
+        self._robot.move_to(dragged, speed=_DRAG_SPEED, until=lambda: np.linalg.norm(self._force()) > limit)
 
     def _lift(self) -> str | None:
         """None if the hand got to the top. Otherwise "jammed", or "insecure" with the load lowered again."""
@@ -177,7 +181,11 @@ class _Delivery:
             felt_secure.append(self._secure())
             return -self._force()[2] > _JAM_FORCE or not any(felt_secure)
 
-        if robot.move_to(self._way.lifted, speed=_LIFT_SPEED, until=stuck_or_slipping):
+        legs = [(self._way.lifted, _LIFT_SPEED)]
+        if self._grasp.squeeze is not None:
+            # A load shifts as it comes off its support. Gentle fingers are slow, and need time to follow it.
+            legs.insert(0, (geometry.pose(None, (0, 0, _LIFT_OFF)) @ X_WT_closed, _LIFT_OFF_SPEED))
+        if all(robot.move_to(X_WT, speed=speed, until=stuck_or_slipping) for X_WT, speed in legs):
             return None
         if any(felt_secure):
             return "jammed"

@@ -1,4 +1,4 @@
-"""What chooses a grasp or a view: the expert, the fixed-camera pipeline, and trials of a policy on many bins.
+"""What chooses a grasp or a view: the expert, the fixed camera, the wrist camera, and trials of a policy on many bins.
 
 `labkit.picking.Policy` says what a policy is.
 """
@@ -12,18 +12,22 @@ from labkit.policies._places import camera_places
 from labkit.policies._planner import Plan, object_points
 from labkit.policies._stage_checks import StageCheck
 from labkit.policies._trials import LONGEST, pick_bins
+from labkit.policies._wrist import BinMap, WristPolicy, train_scorer
 
 __all__ = [
     "KNOWN_HEAPS",
     "LONGEST",
+    "BinMap",
     "Expert",
     "KnownHeap",
     "Pipeline",
     "Plan",
     "StageCheck",
+    "WristPolicy",
     "camera_places",
     "grips",
     "hand_outline",
     "object_points",
     "pick_bins",
+    "train_scorer",
 ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from labkit.picking import Cell, ConnectedPolicy, Grasp, Instruments, Picks, Pol
 from labkit.policies import _planner
 from labkit.policies._choice import choose_from
 from labkit.policies._planner import Plan
+from labkit.policies._replaceable import changed_fields
 from labkit.policies._stage_checks import StageCheck, check_stage
 from labkit.policies._stages import STAGES, Stages
 from labkit.policies._trials import pick_bins
@@ -133,11 +133,4 @@ class Pipeline(Stages, Policy):
 
     def __repr__(self) -> str:
         """What differs from the reference."""
-        reference = Pipeline()
-        changes = []
-        for name in (field.name for field in dataclasses.fields(Pipeline)):
-            value = getattr(self, name)
-            if repr(value) != repr(getattr(reference, name)):
-                on_one_line = " ".join(repr(value).split())
-                changes.append(f"{name}={getattr(value, '__name__', None) or on_one_line}")
-        return f"Pipeline({', '.join(changes)})"
+        return f"Pipeline({changed_fields(self, Pipeline())})"

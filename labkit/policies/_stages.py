@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from labkit._arguments import Array, as_array
-from labkit._unwritten import is_unwritten
 from labkit.errors import InputError
 from labkit.heaps import SHALLOW_BIN, Bin
 from labkit.noise import Effect, d415
 from labkit.picking import Sensor, checked_camera_position
 from labkit.policies._jaws import HALF_WIDTH, PALM, THICKNESS, TIP
 from labkit.policies._places import camera_places
+from labkit.policies._replaceable import refuse_unwritten
 from labkit.policies._sides import surfaces
 from labkit.touch import Touch, is_slipping
 
@@ -23,12 +23,6 @@ STAGES = ("place", "on_objects", "surfaces", "antipodal", "is_clear", "is_secure
 MARGIN = 0.004
 #: Between the pads and everything else.
 FRICTION = 1.0
-
-
-class _UnwrittenStageError(InputError):
-    def _render_traceback_(self) -> list[str]:
-        """What IPython shows in place of a traceback, which would only point into labkit."""
-        return [str(self)]
 
 
 def place(eyes: Array, coverage: Array) -> Array:
@@ -137,12 +131,7 @@ class Stages:
         return checked_camera_position(chosen, "What place returns")
 
     def _refuse_unwritten(self, *stages: str) -> None:
-        unwritten = [name for name in stages if is_unwritten(getattr(self, name))]
-        if unwritten:
-            raise _UnwrittenStageError(
-                f"Not written yet: {', '.join(unwritten)}. "
-                "Finish each stage and run its cell, or leave it out of Pipeline(...) to use labkit's."
-            )
+        refuse_unwritten(self, stages)
 
     def _camera(self) -> Sensor:
         return Sensor("fixed_camera", self.noise, position=self.eye)

@@ -65,6 +65,7 @@ def pick_bins(
     out: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: Scheduler = None,
+    note: str | None = None,
 ) -> Picks:
     """Pour a heap for each of the seeds `seed`, `seed` + 1..., and run an episode on it.
 
@@ -86,6 +87,7 @@ def pick_bins(
             provided that the settings, the objects and the policy's code and data are the same.
         jobs: processes. By default every core, or one on a JupyterHub.
         scheduler: the address of a Dask scheduler, to run there instead.
+        note: a line to keep with the results, such as the command that made them.
     """
     floating = gripper == "floating"
     if bin is None:
@@ -133,6 +135,8 @@ def pick_bins(
     ):
         has_results = folder is not None and (folder / RESULTS_FILE).exists()
         picks = Picks.load(folder) if folder and has_results else Picks(setup, [])
+        if note and note not in picks.notes:
+            picks = dataclasses.replace(picks, notes=(*picks.notes, str(note)))
         left = sorted(set(seeds) - {entry["seed"] for entry in picks.bins})
         one_bin = functools.partial(_one_bin, things, bin, policy, setup)
         for own_seed, (episode, entry) in run_each(
