@@ -56,7 +56,7 @@ def pushes(search: Search, earlier: Sequence[Grasp], rng: np.random.Generator) -
 
     # A push is promising if it takes its object away from a wall, or turns it.
     segment = search.top_view.label_at(contact)
-    x, y = (contact - search.top_view.clump_centre[segment])[:, :2].T
+    x, y = (contact - search.top_view.clumps.centre[segment])[:, :2].T
     lever = np.abs(x * forward[:, 1] - y * forward[:, 0])
     outward = np.sum(forward * _away_from_walls(search)[segment], axis=1)
     promise = hold * (0.3 + outward + 12 * lever.clip(0, 0.04))

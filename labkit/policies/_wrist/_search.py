@@ -27,6 +27,8 @@ _SEEDS = 500
 _DEPTHS = (0.006, 0.055)
 #: Metres that a load is taken to hang below the hand, at the least. Part of it may be hidden.
 _LEAST_HANG = 0.13
+#: And that it is taken to reach from the fingers, at the most. A larger clump is several objects.
+_LONGEST_REACH = 0.13
 _HALF_TURN = np.diag([-1.0, -1, 1, 1])
 
 
@@ -109,8 +111,8 @@ class Search:
         """Metres from the fingers to the far end of what one of `found` would take."""
         assert self.found is not None
         segment = self.found.segment[index]
-        to_centre = math.dist(self.found.X_WG[index, :2, 3], self.top_view.centre[segment, :2])
-        return float(to_centre + self.top_view.radius[segment])
+        to_centre = math.dist(self.found.X_WG[index, :2, 3], self.top_view.clumps.centre[segment, :2])
+        return min(_LONGEST_REACH, float(to_centre + self.top_view.clumps.radius[segment]))
 
     def rotations(self, count: int) -> Iterator[Array]:
         """That many `R_WG` to try. Once some grasps have been found, half are near the best of those."""
@@ -138,8 +140,8 @@ class Search:
     def _seeds(self, sets: int) -> Array:
         """(sets, K, 3): points on objects, mostly near each segment's middle. Small segments get their share."""
         labels = self.top_view.label_at(self.seen)
-        from_centre = np.linalg.norm(self.seen[:, :2] - self.top_view.centre[labels, :2], axis=1)
-        weights = (0.3 + np.exp(-((from_centre / 0.015) ** 2))) / np.sqrt(self.top_view.area[labels])
+        from_centre = np.linalg.norm(self.seen[:, :2] - self.top_view.segments.centre[labels, :2], axis=1)
+        weights = (0.3 + np.exp(-((from_centre / 0.015) ** 2))) / np.sqrt(self.top_view.segments.area[labels])
         return self._rng.choice(self.seen, (sets, _SEEDS), p=weights / weights.sum())
 
 

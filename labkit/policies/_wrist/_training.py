@@ -1,4 +1,4 @@
-"""Training the grasp scorer on simulated attempts, with built-in objects and random shapes, and testing it on others."""
+"""Training the grasp scorer on simulated attempts at built-in objects and random shapes, and testing it on others."""
 
 from __future__ import annotations
 
@@ -177,5 +177,5 @@ def _verdict(chance_of: Callable[[dict[str, Array]], Array], test: Trials) -> li
 
 def _untrained() -> Scorer:
     """What the first round goes by: steep faces, met squarely, near the object's middle."""
-    names = ("most_slope_low", "by_the_edge", "lever_across")
+    names = ("most_slope_low", "most_by_the_edge", "segment_lever_across")
     return Scorer(names, np.diag([0.6, 0.5, 40]), np.zeros(3), -np.ones(3), 2.0)
