@@ -5,6 +5,7 @@ from labkit.labs._calibration import calibration_lab
 from labkit.labs._camera import camera_lab
 from labkit.labs._controls import Choice, Slider, Text
 from labkit.labs._coverage import coverage_lab
+from labkit.labs._deep_bin import deep_bin_lab
 from labkit.labs._episode import episode_lab
 from labkit.labs._fill import fill_lab
 from labkit.labs._hand_eye import hand_eye_lab
@@ -32,6 +33,7 @@ __all__ = [
     "calibration_lab",
     "camera_lab",
     "coverage_lab",
+    "deep_bin_lab",
     "episode_lab",
     "fill_lab",
     "hand_eye_lab",

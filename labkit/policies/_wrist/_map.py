@@ -32,6 +32,7 @@ class BinMap:
         frames: one or more. Their flying pixels are dropped, and their smallest holes filled.
 
     Attributes:
+        bin: as it was given.
         voxel: metres, a voxel's edge.
         corner: (3,) metres: the lowest corner of voxel (0, 0, 0).
         free: (nx, ny, nz) bool: a ray passed through, on its way to a surface.
@@ -42,7 +43,7 @@ class BinMap:
     def __init__(self, bin: Bin, frames: Sequence[Frame]) -> None:
         from labkit import mapping  # it loads OpenCV
 
-        self._bin = as_instance(bin, Bin)
+        self.bin = as_instance(bin, Bin)
         if isinstance(frames, Frame) or not len(frames):
             raise InputError("A BinMap needs a list of one or more frames.")
         frames = [without_flying_pixels(as_instance(frame, Frame)) for frame in frames]
@@ -77,9 +78,9 @@ class BinMap:
         return self.corner + (np.argwhere(voxels) + 0.5) * self.voxel
 
     def _may_be_object(self, x: Array, y: Array, z: Array) -> Array:
-        beyond_walls = np.maximum(np.abs(x) - self._bin.length / 2, np.abs(y) - self._bin.width / 2)
+        beyond_walls = np.maximum(np.abs(x) - self.bin.length / 2, np.abs(y) - self.bin.width / 2)
         in_the_bin = (beyond_walls < -_SKIN) & (z > _SKIN)
-        over_the_rim = (beyond_walls < _OVERHANG) & (z > self._bin.height + _SKIN)
+        over_the_rim = (beyond_walls < _OVERHANG) & (z > self.bin.height + _SKIN)
         return np.asarray(in_the_bin | over_the_rim)
 
     def __repr__(self) -> str:

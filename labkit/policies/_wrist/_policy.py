@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import dataclasses
 import math
 import os
@@ -56,7 +57,7 @@ class WristPolicy(Policy):
             squeeze with.
         views: the least and the most pictures of the bin for each attempt. It takes more while no grasp is likely.
         tilt_deg: the most that the hand may lean, up to 60.
-        touch: False ignores the pads, and always squeezes with 10 N.
+        touch: False ignores the pads, and always squeezes with 14 N.
         noise: the depth camera's faults, or None for perfect depth.
         mount_error: (metres, degrees) by which the camera's mount is off, in directions that the policy is not told.
         correct_mount: whether it works that error out from its pictures of the bin.
@@ -118,8 +119,10 @@ class WristPolicy(Policy):
             raise InputError('A WristPolicy works a Cell with the "ur5".')
         if self._work is None or not reading.history:
             self._refuse_unwritten()
-            self._work = _Work(self, reading)
             self.maps = []
+            self._work = None
+            # With a copy, the two do not refer to each other, and so their models are freed at once.
+            self._work = _Work(copy.copy(self), reading)
         return self._work.choose(reading)
 
     def secure(self, reading: Reading) -> bool:

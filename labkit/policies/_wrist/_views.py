@@ -98,7 +98,7 @@ def solid_of(bin_map: BinMap) -> tuple[Array, Array]:
 
     Unseen space counts as clear here. Otherwise no view could promise anything.
     """
-    bin, voxel = bin_map._bin, bin_map.voxel
+    bin, voxel = bin_map.bin, bin_map.voxel
     beside = math.ceil(bin.wall / voxel)
     above = max(0, math.ceil(bin.height / voxel) - bin_map.occupied.shape[2])
     solid = np.pad(bin_map.occupied, ((beside, beside), (beside, beside), (0, above)))
