@@ -12,7 +12,7 @@ from labkit import geometry
 from labkit._arguments import Array
 from labkit.picking._grasp import Grasp, backed_off, route
 from labkit.picking._squeeze import FORCES, set_squeeze, squeeze_setting
-from labkit.robot import Robot, UnreachableError
+from labkit.robot import Arm, Robot, UnreachableError
 
 #: Metres. Fingers nearer than this hold nothing.
 EMPTY_GAP = 0.001
@@ -30,6 +30,10 @@ _LIFT_SPEED = 0.5
 _DRAG_SPEED = 0.08
 _FEELING_SPEED = 0.15
 _FREE_SPEED = 0.9
+
+#: Seconds that the swing to the tray takes, if the grasp says how hard to squeeze. In a fast swing, a load creeps
+#: out of the fingers.
+_GENTLE_CARRY = 2.4
 
 #: Newtons that stop the hand on its way in.
 BUMP_FORCE = 15.0
@@ -146,7 +150,7 @@ class _Delivery:
             return "slipped"
         reached("lifted")
 
-        robot.travel_to(self._way.over_tray, until=self._grip.adjust)
+        self._carry()
         if robot.close() < EMPTY_GAP:
             return "dropped"
         self._put_down()
@@ -191,6 +195,14 @@ class _Delivery:
             return "jammed"
         robot.move_to(X_WT_closed, speed=_APPROACH_SPEED, until=self._has_landed)
         return "insecure"
+
+    def _carry(self) -> None:
+        robot = self._robot
+        if self._grasp.squeeze is None or not isinstance(robot, Arm):
+            robot.travel_to(self._way.over_tray, until=self._grip.adjust)
+            return
+        over_tray = robot.kinematics.inverse(self._way.over_tray, robot.home)
+        robot.move_joints(over_tray, seconds=_GENTLE_CARRY, until=self._grip.adjust)
 
     def _put_down(self) -> None:
         """Go down quickly while the load cannot touch the tray, then slowly until it does, and let go."""

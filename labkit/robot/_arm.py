@@ -71,11 +71,14 @@ class Arm(Robot):
     def pose(self) -> Array:
         return self.kinematics.forward(self.q)
 
-    def move_joints(self, q: ArrayLike, *, until: Callable[[], object] | None = None) -> bool:
+    def move_joints(
+        self, q: ArrayLike, *, seconds: float | None = None, until: Callable[[], object] | None = None
+    ) -> bool:
         """Turn all the joints together.
 
         Args:
             q: (n,) radians, or metres for a slide.
+            seconds: the least time to take. By default it goes as fast as the joints may.
             until: is asked after every period. Once it is true, the robot stops where it is.
 
         Returns:
@@ -86,7 +89,8 @@ class Arm(Robot):
             if not low <= value <= high:
                 name = self.scene.model.joint(joint).name
                 raise InputError(f"Joint {name!r} goes from {low:g} to {high:g} radians, not to {value:g}.")
-        return self._follow(np.array([self.q, q]), 0, until)
+        least = 0 if seconds is None else as_number(seconds, "seconds", above=0, below=600)
+        return self._follow(np.array([self.q, q]), least, until)
 
     def travel_to(self, X_WT: ArrayLike, *, until: Callable[[], object] | None = None) -> bool:
         return self.move_joints(self.kinematics.inverse(X_WT, self.home), until=until)

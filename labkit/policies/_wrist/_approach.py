@@ -20,7 +20,7 @@ _BORDER = np.array([0.15, 0.085])
 _NOTHING = -1.0
 
 # Each part of the hand: cells along y and x, with a little to spare; and metres from the fingertips up to it.
-_FINGER = (11, 7)
+FINGER = (11, 7)
 _PALM = (21, 77)
 _PALM_ABOVE = _jaws.TIP - _jaws.PALM[2]
 _WRIST = (43, 43)
@@ -58,7 +58,7 @@ class Approach:
         self.seen = self._height_map(x, y, heights)
         solid = np.maximum(self.seen, self._height_map(*(self._axes.T @ obstacles.T)))
         self.solid = np.maximum(solid, self._floor())
-        self.finger = dilated(self.solid, _FINGER)
+        self.finger = dilated(self.solid, FINGER)
 
     def cells(self, p_W: Array) -> tuple[Array, Array]:
         """The row and the column under each of the points (N, 3)."""

@@ -14,7 +14,7 @@ from labkit.heaps import Bin
 from labkit.picking import Clearance, Grasp, empty_cell
 from labkit.policies import _jaws
 from labkit.policies._reach import alike
-from labkit.policies._wrist._pushes import Push, points_after, pushes
+from labkit.policies._wrist._pushes import Push, pushes, search_after
 from labkit.policies._wrist._search import Candidates, Search
 from labkit.policies._wrist._tray import Tray
 
@@ -30,14 +30,17 @@ _MOST_CHECKED = 16
 #: Pushes whose results are foreseen, and the rotations with which each result is searched.
 _MOST_FORESEEN = 8
 _FORESIGHT = 18
-#: What is left of a grasp's chance for each failure that was like it, that was near it, or that was stopped where
-#: one of its fingers goes.
+#: What is left of a grasp's chance for each failure that was like it, near it or as wide as it, or that was stopped
+#: where one of its fingers goes.
 _AFTER_THE_SAME = 0.4
-_AFTER_ONE_NEAR = 0.85
+_AFTER_ONE_NEAR = 0.8
+_AFTER_ONE_AS_WIDE = 0.8
 _AFTER_A_BUMP = 0.5
 #: Metres within which a failure was probably of the same object, and a finger would meet the same thing.
 _NEAR = 0.04
 _SAME_SPOT = 0.02
+#: Metres within which two openings are the same.
+_SAME_WIDTH = 0.009
 
 
 class Chooser:
@@ -89,8 +92,9 @@ class Chooser:
             if motion is None:
                 continue
             assert motion.drag is not None
-            found = search.among(points_after(push, motion.drag, search)).widen(_FORESIGHT)
-            foreseen.append(dataclasses.replace(motion, score=push.hold * float(found.chance.max(initial=0))))
+            found = search_after(push, motion.drag, search).widen(_FORESIGHT)
+            chance = float(_after_failures(found, tried).max(initial=0))
+            foreseen.append(dataclasses.replace(motion, score=push.hold * chance))
             if len(foreseen) == _MOST_FORESEEN:
                 break
         return max(foreseen, key=lambda motion: motion.score, default=None)
@@ -116,12 +120,17 @@ def _after_failures(found: Candidates, tried: Tried) -> Array:
     """(K,): each grasp's chance. If a failed grasp can still be found, its object has hardly moved."""
     chance = found.chance.copy()
     fingers = _fingers(found.X_WG, found.opening)
-    for grasp, outcome in tried:
+    is_recent = True
+    for grasp, outcome in reversed(tried):
+        is_recent = is_recent and outcome is not None
         if outcome is None or grasp.drag is not None:
             continue
-        is_near = np.linalg.norm(found.X_WG[:, :3, 3] - grasp.X_WG[:3, 3], axis=1) < _NEAR
-        chance[is_near] *= _AFTER_ONE_NEAR
+        distance = np.linalg.norm(found.X_WG[:, :3, 3] - grasp.X_WG[:3, 3], axis=1)
+        chance[distance < _NEAR] *= _AFTER_ONE_NEAR
         chance[alike(found.X_WG, grasp.X_WG)] *= _AFTER_THE_SAME
+        if is_recent:  # the object may have moved since, and the same two faces would fail again
+            is_as_wide = np.abs(found.opening - grasp.opening) < _SAME_WIDTH
+            chance[is_as_wide & (distance < 3 * _NEAR)] *= _AFTER_ONE_AS_WIDE
         if outcome == "blocked":  # something is there that the camera does not show
             apart = np.linalg.norm(fingers[:, :, None] - _fingers(grasp.X_WG, grasp.opening), axis=-1)
             chance[apart.min(axis=(1, 2)) < _SAME_SPOT] *= _AFTER_A_BUMP

@@ -33,9 +33,13 @@ _FORCE_NOISE = 0.3
 #: With a grasp that is less likely than this, it takes another look first.
 _WORTH_A_LOOK = 0.8
 #: With one that is less likely than this, it thinks of pushing.
-_WORTH_A_PUSH = 0.45
+_WORTH_A_PUSH = 0.65
+#: A push takes an attempt of its own, so it must raise the chance by this much.
+_COST_OF_A_PUSH = 0.1
+#: With nothing that is more likely than this, it gives up.
+_HOPELESS = 0.22
 #: Attempts on end with no delivery, after which it gives up.
-_PATIENCE = 6
+_PATIENCE = 5
 _SCORE_SEED = 19_000
 
 Action = Grasp | Look | Literal["empty"] | None
@@ -230,11 +234,10 @@ class _Work:
         action = self.chooser.grasp(search, tried, self._tray)
         chance = 0 if action is None else action.score
         if chance < _WORTH_A_PUSH:
-            # A push and a grasp are two attempts, and so must do better than two tries of this grasp.
             push = self.chooser.push(search, tried, self._rng)
-            if push is not None and push.score >= chance * (2 - chance):
+            if push is not None and push.score > chance + _COST_OF_A_PUSH:
                 action = push
-        if action is None:
+        if action is None or action.score < _HOPELESS:
             return None
         self.grip = _grip.Grip(policy.grip_force)
         return dataclasses.replace(

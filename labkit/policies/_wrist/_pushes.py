@@ -1,4 +1,4 @@
-"""Moving things when no grasp fits: closed fingers go down beside an object, and push it into the open."""
+"""Moving things when no grasp fits: a finger goes down beside an object, and pushes it into the open."""
 
 from __future__ import annotations
 
@@ -12,11 +12,12 @@ from labkit import geometry
 from labkit._arguments import Array
 from labkit.picking import EMPTY_GAP, Grasp
 from labkit.policies import _jaws
-from labkit.policies._wrist._approach import Approach, dilated
+from labkit.policies._wrist._approach import FINGER, Approach, dilated
 from labkit.policies._wrist._search import Search, either_way_round
+from labkit.policies._wrist._slots import WIDEST
 
 _ROTATIONS = 36
-_SEEDS = 400
+_SEEDS = 800
 #: Cells of the closed fingers, along the hand's y and x.
 _CLOSED_FINGERS = (11, 15)
 #: Metres behind a point on an object, up to which the fingers go down.
@@ -30,6 +31,10 @@ _PRESS = 0.003
 #: and it works about this often.
 _PRESSING_WORKS = 0.35
 _LENGTH = 0.05
+#: Metres between a fingertip and what is under it.
+_GAP = 0.0015
+#: Metres within which an earlier push was probably of the same object.
+_SAME_OBJECT = 0.07
 #: Metres from a wall, beyond which it hardly hinders a grasp.
 _NEAR_A_WALL = 0.015
 
@@ -43,16 +48,33 @@ class Push(NamedTuple):
     hold: float
 
 
+class _Pushes(NamedTuple):
+    """K pushes that the hand has room to begin."""
+
+    X_WG: Array
+    opening: Array
+    #: (K, 2) bool: whether the camera has room with the hand as it is, and turned by half a turn.
+    fits: Array
+    contact: Array
+    #: (K, 2): the unit vector along which it goes.
+    forward: Array
+    hold: Array
+
+
 def pushes(search: Search, earlier: Sequence[Grasp], rng: np.random.Generator) -> Iterator[Push]:
-    """Pushes that the hand has room to begin, and that differ. Those like `earlier` ones count for less."""
-    found = [
-        _pushes_along(Approach(R_WG, search.seen, search.obstacles), search, rng)
-        for R_WG in search.rotations(_ROTATIONS)
-    ]
-    X_WG, fits, contact, forward, hold = (np.concatenate(column) for column in zip(*found, strict=True))
+    """Pushes that differ, the most promising first. Those that are like `earlier` ones count for less."""
+    batches = []
+    for R_WG in search.rotations(_ROTATIONS):
+        approach = Approach(R_WG, search.seen, search.obstacles)
+        batches += [_pushes_along(approach, is_open, search, rng) for is_open in (False, True)]
+    X_WG, opening, fits, contact, forward, hold = (np.concatenate(each) for each in zip(*batches, strict=True))
+
+    is_pressing = hold == _PRESSING_WORKS
     for push in earlier:
         assert push.drag is not None
-        hold = hold * np.where(_are_alike(X_WG, forward, push.X_WG, push.drag), 0.4, 1)
+        is_near = np.linalg.norm(X_WG[:, :2, 3] - push.X_WG[:2, 3], axis=1) < _SAME_OBJECT
+        hold[is_near & is_pressing] *= 0.7  # it is still there, so it is not round
+        hold[_are_alike(X_WG, forward, push.X_WG, push.drag)] *= 0.5
 
     # A push is promising if it takes its object away from a wall, or turns it.
     segment = search.top_view.label_at(contact)
@@ -62,21 +84,21 @@ def pushes(search: Search, earlier: Sequence[Grasp], rng: np.random.Generator) -
     promise = hold * (0.3 + outward + 12 * lever.clip(0, 0.04))
     while promise.max(initial=0) > 0:
         best = int(promise.argmax())
-        motion = Grasp(X_WG[best], EMPTY_GAP, top=search.top, drag=_LENGTH * forward[best])
+        motion = Grasp(X_WG[best], opening[best], top=search.top, drag=_LENGTH * forward[best])
         yield Push(either_way_round(motion, fits[best]), contact[best], float(hold[best]))
         promise[_are_alike(X_WG, forward, X_WG[best], forward[best])] *= 0.3
         promise[best] = 0
 
 
-def points_after(push: Push, drag: Array, search: Search) -> Array:
-    """(N, 3): where the points on objects would be, once the fingers had gone `drag` (2,) metres.
+def search_after(push: Push, drag: Array, search: Search) -> Search:
+    """A search of the heap as it would be, once the fingers had gone `drag` (2,) metres.
 
     The clump slides slowly, and does not slip on the fingers. This is the ellipsoidal model of Lynch, Maekawa and
     Tanie, "Manipulation and Active Sensing by Pushing Using Tactile Feedback" (1992). Other objects stay put.
     """
     top_view = search.top_view
-    clump = top_view.clump_of[top_view.label_at(search.seen)]
-    is_moved = clump == top_view.clump_of[top_view.label_at(push.contact)]
+    pushed = top_view.clump_of[top_view.label_at(push.contact)]
+    is_moved = top_view.clump_of[top_view.label_at(search.seen)] == pushed
     centre = search.seen[is_moved, :2].mean(axis=0)
     body = search.seen[is_moved, :2] - centre
     gyration_squared = np.mean(np.sum(body**2, axis=1))
@@ -93,35 +115,42 @@ def points_after(push: Push, drag: Array, search: Search) -> Array:
         centre = np.clip(centre + v, -inside - body.min(axis=0), inside - body.max(axis=0))
     points = search.seen.copy()
     points[is_moved, :2] = centre + body
-    return points
+    clump = top_view.clump_of[top_view.label_at(search.in_the_way)]
+    return search.among(points, search.in_the_way[(clump > 0) & (clump != pushed)])
 
 
-def _pushes_along(approach: Approach, search: Search, rng: np.random.Generator) -> tuple[Array, ...]:
-    """For one rotation of the hand, K pushes: `X_WG`, the ways round that fit, the contact, the direction, the hold."""
+def _pushes_along(approach: Approach, is_open: bool, search: Search, rng: np.random.Generator) -> _Pushes:
+    """Pushes with one rotation of the hand: by its closed fingers, or by one finger of the wide open hand."""
     contact = rng.choice(search.seen, _SEEDS)
     heading = rng.uniform(0, 2 * math.pi, _SEEDS)
     forward = np.column_stack([np.cos(heading), np.sin(heading), np.zeros(_SEEDS)])
     starts = contact - rng.uniform(0, _BEHIND, (_SEEDS, 1)) * forward
 
-    # How low the fingers can go there.
+    # One finger is thinner than two, and goes nearer to a wall, since the palm is then mostly to one side of it.
+    footprint = FINGER if is_open else _CLOSED_FINGERS
+    to_middle = rng.choice((-1, 1), _SEEDS) * (WIDEST // 2 if is_open else 0)
     row, column = approach.cells(starts)
-    by_the_hand = approach.lowest_tips(row, column)
-    tips = np.maximum(dilated(approach.solid, _CLOSED_FINGERS)[row, column], by_the_hand.min(axis=0)) + 0.0015
+    floor = dilated(approach.solid, footprint)
+    other_column = (column + 2 * to_middle).clip(0, floor.shape[1] - 1)
+    by_the_hand = approach.lowest_tips(row, column + to_middle)
+    tips = np.max([floor[row, column], floor[row, other_column], by_the_hand.min(axis=0)], axis=0) + _GAP
     fits = (tips > by_the_hand).T
 
     # How far the objects just ahead stand above the fingertips.
-    objects = dilated(approach.seen, _CLOSED_FINGERS)
+    objects = dilated(approach.seen, footprint)
     step = np.max([objects[approach.cells(starts + ahead * forward)] for ahead in _AHEAD], axis=0) - tips
     hold = np.interp(step, _STEPS, (0, 1))
-    is_pressing = (hold == 0) & (objects[row, column] > tips - 0.002)
+    is_pressing = (hold == 0) & (objects[row, column] > tips - 2 * _GAP)
     hold[is_pressing] = _PRESSING_WORKS
-    tips[is_pressing] -= 0.0015 + _PRESS
+    tips[is_pressing] -= _GAP + _PRESS
 
     X_WG = np.tile(geometry.pose(approach.R_WG), (_SEEDS, 1, 1))
-    X_WG[:, :3, 3] = approach.points(row, column, tips + _jaws.TIP)
-    is_in_bin = (np.abs(X_WG[:, :2, 3]) < (search.bin.length / 2, search.bin.width / 2)).all(axis=1)
+    X_WG[:, :3, 3] = approach.points(row, column + to_middle, tips + _jaws.TIP)
+    finger = approach.points(row, column, tips)
+    is_in_bin = (np.abs(finger[:, :2]) < (search.bin.length / 2, search.bin.width / 2)).all(axis=1)
+    opening = np.full(_SEEDS, _jaws.STROKE if is_open else EMPTY_GAP)
     kept = (hold > 0) & is_in_bin
-    return X_WG[kept], fits[kept], contact[kept], forward[kept, :2], hold[kept]
+    return _Pushes._make(each[kept] for each in (X_WG, opening, fits, contact, forward[:, :2], hold))
 
 
 def _are_alike(X_WG: Array, forward: Array, X_WO: Array, other_way: Array) -> Array:

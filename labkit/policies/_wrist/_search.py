@@ -74,6 +74,7 @@ class Search:
         self.bin = bin
         self.top_view = TopView(points, bin)
         self.seen = points[self.top_view.label_at(points) > 0].astype(np.float32)
+        self.in_the_way = in_the_way
         self.obstacles = np.vstack([in_the_way, walls_of(bin)]).astype(np.float32)
         self.top = float(max(self.obstacles[:, 2].max(), self.top_view.heights.max()))
         self.found: Candidates | None = None
@@ -81,9 +82,9 @@ class Search:
         self._steepest = steepest
         self._rng = rng
 
-    def among(self, points: Array) -> Search:
-        """A new search like this one, of a heap that is only imagined, and has nothing but the `points` (N, 3)."""
-        return Search(self.bin, points, points[:0], self._scorer, self._steepest, self._rng)
+    def among(self, points: Array, in_the_way: Array) -> Search:
+        """A new search like this one, of another heap."""
+        return Search(self.bin, points, in_the_way, self._scorer, self._steepest, self._rng)
 
     def widen(self, rotations: int) -> Candidates:
         """Try that many more rotations of the hand, and return all that has been found."""
