@@ -36,10 +36,14 @@ def deep_bin_lab(policy: binpick.WristPolicy | None = None, episode: binpick.Epi
     """
     if policy is None:
         policy = binpick.WristPolicy(keep_maps=True)
-        episode = binpick.run_episode(binpick.Cell(binpick.Heap.load("deep_ten"), pads=True), policy, attempts=2)
+        episode = binpick.run_episode(
+            binpick.Cell(binpick.Heap.load("deep_ten"), pads=True), policy, attempts=2
+        )
     steps = list(as_instance(policy, binpick.WristPolicy).maps)
     if not steps:
-        raise InputError("This policy has no maps. Make it with keep_maps=True, and pass it to run_episode first.")
+        raise InputError(
+            "This policy has no maps. Make it with keep_maps=True, and pass it to run_episode first."
+        )
     attempts = () if episode is None else as_instance(episode, binpick.Episode).attempts
     blocked_rule = policy.blocked
     bin = steps[0][0].bin
@@ -133,7 +137,9 @@ def _from_above(bin_map: binpick.BinMap, in_doubt: Array, y: float, action: obje
     )
     beyond = np.maximum(np.abs(canvas.x) - bin.length / 2, np.abs(canvas.up) - bin.width / 2)
     canvas.picture[(beyond > 0) & (beyond < bin.wall)] = _WALL
-    canvas.picture[surface > 0] = coloured(-surface, -1.1 * bin.height, 0.2 * bin.height, "Blues")[surface > 0]
+    canvas.picture[surface > 0] = coloured(-surface, -1.1 * bin.height, 0.2 * bin.height, "Blues")[
+        surface > 0
+    ]
     canvas.picture[doubt > surface] = _UNSEEN
 
     for x in np.arange(-bin.length / 2, bin.length / 2, 0.02):

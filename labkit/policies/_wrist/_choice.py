@@ -36,6 +36,10 @@ _AFTER_THE_SAME = 0.4
 _AFTER_ONE_NEAR = 0.8
 _AFTER_ONE_AS_WIDE = 0.8
 _AFTER_A_BUMP = 0.5
+#: And for each about there since the last delivery, so that it turns to other objects.
+_AFTER_A_RECENT_ONE = 0.88
+#: And if it may take two objects. Should both reach the tray, neither counts, which is worse than a slip.
+_IF_TWO = 0.75
 #: Metres within which a failure was probably of the same object, and a finger would meet the same thing.
 _NEAR = 0.04
 _SAME_SPOT = 0.02
@@ -118,7 +122,7 @@ class Chooser:
 
 def _after_failures(found: Candidates, tried: Tried) -> Array:
     """(K,): each grasp's chance. If a failed grasp can still be found, its object has hardly moved."""
-    chance = found.chance.copy()
+    chance = found.chance * np.where(found.features["two_clumps"], _IF_TWO, 1)
     fingers = _fingers(found.X_WG, found.opening)
     is_recent = True
     for grasp, outcome in reversed(tried):
@@ -131,6 +135,7 @@ def _after_failures(found: Candidates, tried: Tried) -> Array:
         if is_recent:  # the object may have moved since, and the same two faces would fail again
             is_as_wide = np.abs(found.opening - grasp.opening) < _SAME_WIDTH
             chance[is_as_wide & (distance < 3 * _NEAR)] *= _AFTER_ONE_AS_WIDE
+            chance[distance < 2 * _NEAR] *= _AFTER_A_RECENT_ONE
         if outcome == "blocked":  # something is there that the camera does not show
             apart = np.linalg.norm(fingers[:, :, None] - _fingers(grasp.X_WG, grasp.opening), axis=-1)
             chance[apart.min(axis=(1, 2)) < _SAME_SPOT] *= _AFTER_A_BUMP

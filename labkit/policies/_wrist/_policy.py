@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import itertools
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -36,10 +37,8 @@ _WORTH_A_LOOK = 0.8
 _WORTH_A_PUSH = 0.65
 #: A push takes an attempt of its own, so it must raise the chance by this much.
 _COST_OF_A_PUSH = 0.1
-#: With nothing that is more likely than this, it gives up.
-_HOPELESS = 0.22
-#: Attempts on end with no delivery, after which it gives up.
-_PATIENCE = 5
+#: It gives up when nothing is likelier than the second of these, after as many failures on end as the first.
+_HOPELESS = ((0, 2, 5, 9), (0.15, 0.22, 0.5, 1))
 _SCORE_SEED = 19_000
 
 Action = Grasp | Look | Literal["empty"] | None
@@ -226,8 +225,6 @@ class _Work:
         self.search = search
         if not len(search.seen):
             return survey.next_look() if may_look and survey.may_hide_an_object() else "empty"
-        if len(tried) >= _PATIENCE and all(outcome is not None for _, outcome in tried[-_PATIENCE:]):
-            return None
 
         if self.chooser.first_chance(search, tried) < _WORTH_A_LOOK and may_look:
             return survey.next_look()
@@ -237,7 +234,8 @@ class _Work:
             push = self.chooser.push(search, tried, self._rng)
             if push is not None and push.score > chance + _COST_OF_A_PUSH:
                 action = push
-        if action is None or action.score < _HOPELESS:
+        failures_on_end = len(list(itertools.takewhile(lambda each: each[1] is not None, reversed(tried))))
+        if action is None or action.score < np.interp(failures_on_end, *_HOPELESS):
             return None
         self.grip = _grip.Grip(policy.grip_force)
         return dataclasses.replace(

@@ -30,7 +30,9 @@ _STEPS = (0.003, 0.012)
 _PRESS = 0.003
 #: and it works about this often.
 _PRESSING_WORKS = 0.35
-_LENGTH = 0.05
+_LENGTH = 0.055
+#: An object jams if a wall takes back more than this share of the push.
+_JAMS = 0.12
 #: Metres between a fingertip and what is under it.
 _GAP = 0.0015
 #: Metres within which an earlier push was probably of the same object.
@@ -67,7 +69,9 @@ def pushes(search: Search, earlier: Sequence[Grasp], rng: np.random.Generator) -
     for R_WG in search.rotations(_ROTATIONS):
         approach = Approach(R_WG, search.seen, search.obstacles)
         batches += [_pushes_along(approach, is_open, search, rng) for is_open in (False, True)]
-    X_WG, opening, fits, contact, forward, hold = (np.concatenate(each) for each in zip(*batches, strict=True))
+    X_WG, opening, fits, contact, forward, hold = (
+        np.concatenate(each) for each in zip(*batches, strict=True)
+    )
 
     is_pressing = hold == _PRESSING_WORKS
     for push in earlier:
@@ -94,7 +98,8 @@ def search_after(push: Push, drag: Array, search: Search) -> Search:
     """A search of the heap as it would be, once the fingers had gone `drag` (2,) metres.
 
     The clump slides slowly, and does not slip on the fingers. This is the ellipsoidal model of Lynch, Maekawa and
-    Tanie, "Manipulation and Active Sensing by Pushing Using Tactile Feedback" (1992). Other objects stay put.
+    Tanie, "Manipulation and Active Sensing by Pushing Using Tactile Feedback" (1992). It stops where it would
+    jam against a wall, and other objects stay put.
     """
     top_view = search.top_view
     pushed = top_view.clump_of[top_view.label_at(push.contact)]
@@ -110,9 +115,11 @@ def search_after(push: Push, drag: Array, search: Search) -> Search:
     for _ in range(steps):
         v = (gyration_squared * u + r * (r @ u)) / (gyration_squared + r @ r)
         turn = geometry.rotation_z((r[0] * v[1] - r[1] * v[0]) / gyration_squared)[:2, :2]
-        body = body @ turn.T
-        r = turn @ r
-        centre = np.clip(centre + v, -inside - body.min(axis=0), inside - body.max(axis=0))
+        turned = body @ turn.T
+        moved = np.clip(centre + v, -inside - turned.min(axis=0), inside - turned.max(axis=0))
+        if (centre + v - moved) @ u > _JAMS * (u @ u):
+            break
+        body, r, centre = turned, turn @ r, moved
     points = search.seen.copy()
     points[is_moved, :2] = centre + body
     clump = top_view.clump_of[top_view.label_at(search.in_the_way)]

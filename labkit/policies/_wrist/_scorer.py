@@ -31,12 +31,6 @@ class _ScorerFile(pydantic.BaseModel):
     output_weights: list[pydantic.FiniteFloat]
     output_bias: pydantic.FiniteFloat
 
-    @pydantic.model_validator(mode="after")
-    def _has_one_size(self) -> _ScorerFile:
-        if len({len(row) for row in (*self.weights.values(), self.biases, self.output_weights)}) > 1:
-            raise ValueError("its lists differ in length")
-        return self
-
 
 @dataclass(frozen=True, eq=False)
 class Scorer:
@@ -91,6 +85,8 @@ class Scorer:
         place = {"kind": "grasp scorer", "file": "scorer.json", "subfolder": ""}
         with saved_run(path, **place, version=_FORMAT, fix="Make one with `labkit bin train`.") as content:
             saved = _ScorerFile.model_validate(content)
+            if len({len(row) for row in (*saved.weights.values(), saved.biases, saved.output_weights)}) > 1:
+                raise InputError("its lists differ in length")
         weights = np.array(list(saved.weights.values()))
         return cls(
             tuple(saved.weights),
