@@ -69,7 +69,8 @@ def bin_of(text: str) -> Bin:
         length, width, height = (as_number(float(side), "side", above=9, below=5000) / 1000 for side in sides)
     except ValueError:
         raise InputError(
-            f"--bin takes tote, shallow, deep, or three sides from 10 to 5,000 mm such as 300x200x120; not {text[:40]!r}."
+            "--bin takes tote, shallow, deep, or three sides from 10 to 5,000 mm such as 300x200x120; "
+            f"not {text[:40]!r}."
         ) from None
     return lk.binpick.Bin(length, width, height)
 

@@ -1,4 +1,4 @@
-"""Objects of random shape, so that what is learned from them does not depend on a few: toys, bottles, boxes and cups."""
+"""Toys, bottles, boxes and cups of random shape, so that what is learned from them does not depend on a few."""
 
 from __future__ import annotations
 

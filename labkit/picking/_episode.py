@@ -140,8 +140,9 @@ class Episode:
             log = EpisodeFile.model_validate(saved)
         time, qpos = _read_poses(folder)
         heap = Heap.load(folder / _HEAP, objects=objects)
-        attempts = tuple(Attempt(**dict(attempt)) for attempt in log.attempts)
-        return cls(heap=heap, time=time, qpos=qpos, **(dict(log) | {"attempts": attempts}))
+        fields = dict(log)
+        fields["attempts"] = tuple(Attempt(**dict(attempt)) for attempt in log.attempts)
+        return cls(heap=heap, time=time, qpos=qpos, **fields)
 
     def __repr__(self) -> str:
         if not self.attempts and not self.left_when_said_empty:

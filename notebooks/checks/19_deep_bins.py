@@ -33,12 +33,16 @@ def downward(voxels: ndarray) -> ndarray:
     return upward(voxels[..., ::-1])[..., ::-1]
 
 
-@blocked.mistake("You block only what was seen. A hand would go into unseen space, and meet what hides there.")
+@blocked.mistake(
+    "You block only what was seen. A hand would go into unseen space, and meet what hides there."
+)
 def only_surfaces(free: ndarray, occupied: ndarray) -> ndarray:
     return occupied
 
 
-@blocked.mistake("You block all unseen space, even in the open air. That is safe, but leaves the hand no way in.")
+@blocked.mistake(
+    "You block all unseen space, even in the open air. That is safe, but leaves the hand no way in."
+)
 def all_unseen(free: ndarray, occupied: ndarray) -> ndarray:
     return ~free
 
@@ -50,7 +54,9 @@ def under_overhangs(free: ndarray, occupied: ndarray) -> ndarray:
     return ~upward(free)
 
 
-@blocked.mistake("You cleared the space below a free voxel. It is the space above it that nothing can be in.")
+@blocked.mistake(
+    "You cleared the space below a free voxel. It is the space above it that nothing can be in."
+)
 def cleared_below(free: ndarray, occupied: ndarray) -> ndarray:
     return ~(free | downward(free & ~downward(occupied)))
 
@@ -87,12 +93,16 @@ def any_tilt(gap: ndarray, a: float, length: float) -> ndarray:
     return np.arccos(np.minimum(1, gap / np.hypot(a, length))) - np.arctan2(length, a)
 
 
-@least_tilt.mistake("Where the hand fits upright, you lean it toward the wall. The least tilt there is 0.")
+@least_tilt.mistake(
+    "Where the hand fits upright, you lean it toward the wall. The least tilt there is 0."
+)
 def negative(gap: ndarray, a: float, length: float) -> ndarray:
     return any_tilt(gap, a, length)
 
 
-@least_tilt.mistake("A gap that is wider than ρ gives NaN, as no angle has such a cosine. Its tilt is 0.")
+@least_tilt.mistake(
+    "A gap that is wider than ρ gives NaN, as no angle has such a cosine. Its tilt is 0."
+)
 def too_wide(gap: ndarray, a: float, length: float) -> ndarray:
     return np.where(gap > np.hypot(a, length), np.nan, np.maximum(0, any_tilt(gap, a, length)))
 
@@ -107,7 +117,9 @@ def swapped(gap: ndarray, a: float, length: float) -> ndarray:
     return np.maximum(0, any_tilt(gap, length, a))
 
 
-@least_tilt.mistake("You moved the palm back, but kept its whole width. Leaning also shortens a, by cos θ.")
+@least_tilt.mistake(
+    "You moved the palm back, but kept its whole width. Leaning also shortens a, by cos θ."
+)
 def full_width(gap: ndarray, a: float, length: float) -> ndarray:
     return np.arcsin(np.maximum(0, a - gap) / length)
 
@@ -135,12 +147,16 @@ def upside_down(left: ndarray, right: ndarray) -> float:
     return for_weight((left + right)[2])
 
 
-@grip_force.mistake("You added the sizes of the two forces, so the squeeze counts as load. Add the vectors.")
+@grip_force.mistake(
+    "You added the sizes of the two forces, so the squeeze counts as load. Add the vectors."
+)
 def sizes_added(left: ndarray, right: ndarray) -> float:
     return for_weight(np.linalg.norm(left) + np.linalg.norm(right))
 
 
-@grip_force.mistake("You used the whole sum. Its sideways part is a push from a wall or a neighbour, and no weight.")
+@grip_force.mistake(
+    "You used the whole sum. Its sideways part is a push from a wall or a neighbour, and no weight."
+)
 def whole_sum(left: ndarray, right: ndarray) -> float:
     return for_weight(np.linalg.norm(left + right))
 
@@ -160,7 +176,9 @@ def loosens(left: ndarray, right: ndarray) -> float:
     return min(22, 13 - 1.5 * (left + right)[2])
 
 
-@grip_force.mistake("When something pushes the load up, you tighten your grip. That force is no weight.")
+@grip_force.mistake(
+    "When something pushes the load up, you tighten your grip. That force is no weight."
+)
 def unsigned(left: ndarray, right: ndarray) -> float:
     return for_weight(abs((left + right)[2]))
 
@@ -193,10 +211,14 @@ def heaps(rng: np.random.Generator) -> Iterator[Case]:
         grown = boxes + 1.5 * voxel * np.array([[-1], [1]])
         eye = corner + voxel * np.array([24 + side * 110, 18, 120]) + rng.uniform(-0.01, 0.01, 3)
         points = corner + voxel * rng.uniform(0.5, shape - 0.5, (4000, 3))
-        is_outside = ((points[:, None] < grown[:, 0]) | (points[:, None] > grown[:, 1])).any(axis=2).all(axis=1)
+        is_outside = (
+            ((points[:, None] < grown[:, 0]) | (points[:, None] > grown[:, 1])).any(axis=2).all(axis=1)
+        )
         is_hidden = is_outside & (lengths_inside(eye, points, boxes) > 2.5 * voxel)
         is_seen = is_outside & (lengths_inside(eye, points, grown) == 0)
-        kept = rng.permutation(np.append(np.flatnonzero(is_hidden)[:150], np.flatnonzero(is_seen)[:150]))
+        kept = rng.permutation(
+            np.append(np.flatnonzero(is_hidden)[:150], np.flatnonzero(is_seen)[:150])
+        )
         inputs = {"eye": eye, "points": points[kept], "solid": solid, "corner": corner, "voxel": voxel}
         yield Case(inputs, is_seen[kept])
 
@@ -208,7 +230,8 @@ def agreement(result: ndarray, case: Case) -> tuple[float, str]:
         return 0, f"Return one boolean for each point, in shape {case.expected.shape}."
     is_right = is_seen == case.expected
     of_seen, of_hidden = is_right[case.expected].mean(), is_right[~case.expected].mean()
-    measured = f"You found {of_seen:.0%} of the visible points and {of_hidden:.0%} of the hidden ones. A pass needs 98% of each."
+    measured = f"You found {of_seen:.0%} of the visible points and {of_hidden:.0%} of the hidden ones."
+    measured += " A pass needs 98% of each."
     if of_hidden < of_seen:
         advice = " Do your steps reach the top of the grid, and are they short enough for a shelf three voxels thick?"
     else:
@@ -232,11 +255,15 @@ def inverted(eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, vox
     return is_hit((points - corner) / voxel, eye - points, solid)
 
 
-@visible.mistake("You call every point visible. Test the voxels on the way to the eye, and not only the point's own.")
+@visible.mistake(
+    "You call every point visible. Test the voxels on the way to the eye, and not only the point's own."
+)
 def own_voxel(eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float) -> ndarray:
     return np.ones(len(points), bool)
 
 
 @visible.mistake("You look straight up from each point. Its ray goes toward the eye.")
-def straight_up(eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float) -> ndarray:
+def straight_up(
+    eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float
+) -> ndarray:
     return ~is_hit((points - corner) / voxel, np.array([0.0, 0, 1]), solid)

@@ -44,7 +44,9 @@ def palm_at_a_wall() -> Drawing:
     d = Drawing(height=340)
     d.ground((-130, 0), (gap + 30, 0))
     d.box((gap + 3, 80), (6, 160), color="ink")
-    d.polygon(face - a * across, corner, corner + 36 * back, face - a * across + 36 * back, color="blue")
+    d.polygon(
+        face - a * across, corner, corner + 36 * back, face - a * across + 36 * back, color="blue"
+    )
     d.label(face + 18 * back - 40 * across, "palm", color="blue")
     for side in (-1, 1):
         d.line(tip + side * 24 * across, face + side * 24 * across, color="orange", bold=True)
@@ -65,7 +67,8 @@ def pad_forces() -> Drawing:
     for side, name in ((-1, "left"), (1, "right")):
         d.box((side * 36, 18), (12, 70), color="orange")
         d.arrow((side * 30, 0), (side * 95, -22), label=f"$f_{{{name}}}$", color="blue", bold=True)
-    d.arrow((0, 0), (0, -44), label="their sum", color="red", bold=True)
+    d.arrow((0, 0), (0, -44), color="red", bold=True)
+    d.label((3, -36), "their sum", color="red", side="right")
     d.dimension((42, 30), (95, 30), "squeeze $F$")
     return d
 

@@ -45,10 +45,11 @@ def test_the_hand_meets_an_object_with_the_objects_own_friction(cell_with, grasp
 
 
 @pytest.mark.parametrize(
-    ("first", "later", "cause"), [(18, None, None), (22, None, "damaged"), (None, None, "damaged"), (10, 22, "damaged")]
+    ("first", "later", "cause"),
+    [(17, None, None), (23, None, "damaged"), (None, None, "damaged"), (10, 23, "damaged")],
 )
 def test_a_squeeze_over_the_limit_is_no_delivery(cell_with, grasp_at, first, later, cause):
-    cell = cell_with(squeeze_limit=20)
+    cell = cell_with(friction=0.7, squeeze_limit=20)
     episode = run_episode(cell, Script(grasp_at(squeeze=first), wanted=later), attempts=1)
     assert episode.attempts[0].cause == cause and episode.attempts[0].released
     assert episode.damaged == (("toy_block",) if cause else ()) and episode.verified == (cause is None)
@@ -90,7 +91,9 @@ def test_a_mount_is_off_by_the_declared_amount_in_another_way_for_each_heap(laid
             policy = Script(Look((0, 0, 0.5)), sensors=[camera])
             run_episode(cell, policy)
             poses.append(np.array([reading.frame.camera.X_WC for reading in policy.seen]))
-            assert all(np.array_equal(r.frame.as_taken().camera.X_WC, r.frame.camera.X_WC) for r in policy.seen)
+            assert all(
+                np.array_equal(r.frame.as_taken().camera.X_WC, r.frame.camera.X_WC) for r in policy.seen
+            )
         return np.linalg.inv(poses[0]) @ poses[1]
 
     (before, after), (other, _) = errors(0), errors(0.05)

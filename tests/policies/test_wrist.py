@@ -59,15 +59,17 @@ def test_it_leans_away_from_a_wall_where_an_upright_hand_has_no_room(laid_out):
 
 
 def test_it_does_not_repeat_a_failure(laid_out):
-    cell = Cell(laid_out(("toy_block", -0.06, 0, UPRIGHT), ("toy_block", 0.06, 0, UPRIGHT), bin=DEEP_BIN), pads=True)
+    cell = Cell(
+        laid_out(("toy_block", -0.06, 0, UPRIGHT), ("toy_block", 0.06, 0, UPRIGHT), bin=DEEP_BIN), pads=True
+    )
     grasp, policy, _ = first_choice(cell)
     again = Chooser(DEEP_BIN).grasp(policy._work.search, [(grasp, "slipped")], Tray(cell.tray))
     assert again.X_WG[0, 3] * grasp.X_WG[0, 3] < 0, "it tries the other block"
 
 
 def test_it_pushes_what_no_grasp_fits_and_then_delivers_it(laid_out):
-    """The car lies along the bin, in which the palm cannot turn across it, with its nose at the end wall."""
-    cell = Cell(laid_out(("toy_car", 0.153, 0.039, UPRIGHT), bin=DEEP_BIN), pads=True)
+    """The can lies against the end wall. It is too long to span, as the palm cannot turn across the bin."""
+    cell = Cell(laid_out(("soup_can", 0.166, 0, (90, 0, 0)), bin=DEEP_BIN), pads=True)
     episode = run_episode(cell, WristPolicy(), attempts=6)
     assert episode.verified == 1 and "nudged" in [attempt.cause for attempt in episode.attempts]
 
@@ -78,7 +80,9 @@ def test_it_squeezes_a_heavy_load_harder_only_with_touch(laid_out):
         block = dataclasses.replace(heap.objects[0], mass=mass, inertia=heap.objects[0].inertia * mass / 0.04)
         cell = Cell(dataclasses.replace(heap, objects=(block,)), pads=True)
         settings = []
-        cell.robot.watchers.append(lambda: settings.append(cell.scene.model.actuator("gripper").forcerange[1]))
+        cell.robot.watchers.append(
+            lambda: settings.append(cell.scene.model.actuator("gripper").forcerange[1])
+        )
         assert run_episode(cell, WristPolicy(touch=touch), attempts=1).verified == 1
         return max(each for each in settings if each < 40)
 
@@ -134,7 +138,12 @@ def unwritten(free, occupied):
         (lambda: WristPolicy(blocked=np.zeros(3)), "blocked must be a function"),
         (lambda: WristPolicy(noise=0.1), "effect"),
         (lambda: WristPolicy(blocked=unwritten).score(), "Not written yet: blocked"),
-        (lambda: run_episode(Cell(binpick.Heap.load("shallow_bottle"), "floating", pads=True), WristPolicy()), "ur5"),
+        (
+            lambda: run_episode(
+                Cell(binpick.Heap.load("shallow_bottle"), "floating", pads=True), WristPolicy()
+            ),
+            "ur5",
+        ),
         (lambda: binpick.BinMap(DEEP_BIN, []), "one or more"),
         (lambda: lk.labs.deep_bin_lab(WristPolicy()), "keep_maps=True"),
     ],

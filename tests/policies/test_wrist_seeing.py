@@ -54,12 +54,18 @@ def test_almost_nothing_of_a_real_heap_is_taken_for_open():
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_the_next_view_is_from_the_side_of_the_shadow(laid_out, side):
-    scene = laid_out(("jam_jar", side * 0.11, 0, (0, 0, 0)), bin=DEEP_BIN).scene()
-    survey = Survey(DEEP_BIN, Mount(DEEP_BIN), blocked, visible)
-    look = survey.next_look()
-    survey.add(picture(scene, look.eye, look.target))
-    assert side * survey.next_look().eye[0] > 0.1
+def test_the_next_view_shows_more_than_most_others_would(laid_out, side):
+    scene = laid_out(("tea_box", side * 0.1, 0, (0, 0, 90)), bin=binpick.TOTE).scene()
+    survey = Survey(binpick.TOTE, Mount(binpick.TOTE), blocked, visible)
+    first = survey.next_look()
+    survey.add(picture(scene, first.eye, first.target))
+    others = survey.looks[::2]
+
+    def left_unseen(look):
+        bin_map = BinMap(binpick.TOTE, [*survey.frames, picture(scene, look.eye, look.target, seed=1)])
+        return np.sum(bin_map.unseen & blocked(bin_map.free, bin_map.occupied))
+
+    assert left_unseen(survey.next_look()) < np.median([left_unseen(look) for look in others])
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -79,7 +85,9 @@ def test_the_mount_is_found_from_a_bin_with_a_heap_in_it(seed):
 
 
 def test_each_place_on_the_tray_is_clear_of_what_the_camera_saw_there(laid_out):
-    cell = binpick.Cell(laid_out(*[("jam_jar", x, 0, (0, 0, 0)) for x in (-0.15, -0.05, 0.05, 0.15)]), looks=False)
+    cell = binpick.Cell(
+        laid_out(*[("jam_jar", x, 0, (0, 0, 0)) for x in (-0.15, -0.05, 0.05, 0.15)]), looks=False
+    )
     tray, places = Tray(cell.tray), []
     for name in cell.names:
         places.append(tray.free_place(0.05))

@@ -1,4 +1,4 @@
-"""Describing each possible grasp by some seventy numbers, from which the scorer judges it.
+"""Describing each possible grasp by some sixty numbers, from which the scorer judges it.
 
 A number is in metres or in cells of the height maps. Each is cut off where more makes no difference. None changes if
 the two fingers change places, or the heap is mirrored.

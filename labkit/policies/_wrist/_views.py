@@ -42,7 +42,7 @@ def look_from(eye: Sequence[float], middle: Sequence[float], up: Sequence[float]
 @functools.lru_cache(maxsize=8)
 def looks_at(bin: Bin) -> tuple[Look, ...]:
     """The looks to choose from. The first is from above the bin's middle."""
-    looks = []
+    looks: list[Look] = []
     own_model = empty_cell(bin)
     xs = (0, -0.4 * bin.length, 0.4 * bin.length)
     ys = (0, -0.25 * bin.width, 0.25 * bin.width, -0.2)
