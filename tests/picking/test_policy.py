@@ -86,7 +86,7 @@ def test_only_what_is_declared_is_read(block, sensors, filled):
     policy = Script(sensors)
     run_episode(block("ur5", pads=True), policy)
     given = {name for name, value in vars(policy.seen[0]).items() if value is not None}
-    assert given == filled | {"bin", "history", "other_frames"}
+    assert given == filled | {"bin", "tray", "history", "other_frames"}
 
 
 def test_the_true_state_is_a_copy_that_cannot_change_the_cell(block):

@@ -68,8 +68,8 @@ def test_it_does_not_repeat_a_failure(laid_out):
 
 
 def test_it_pushes_what_no_grasp_fits_and_then_delivers_it(laid_out):
-    """The can lies against the end wall. It is too long to span, as the palm cannot turn across the bin."""
-    cell = Cell(laid_out(("soup_can", 0.166, 0, (90, 0, 0)), bin=DEEP_BIN), pads=True)
+    """The sponge touches the end wall, and the palm cannot turn across the bin to take it by its ends."""
+    cell = Cell(laid_out(("sponge", 0.161, 0, (0, 0, 80)), bin=DEEP_BIN), pads=True)
     episode = run_episode(cell, WristPolicy(), attempts=6)
     assert episode.verified == 1 and "nudged" in [attempt.cause for attempt in episode.attempts]
 

@@ -54,18 +54,19 @@ def test_almost_nothing_of_a_real_heap_is_taken_for_open():
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_the_next_view_shows_more_than_most_others_would(laid_out, side):
+def test_of_three_views_along_the_bin_it_takes_the_one_that_shows_the_most(laid_out, side):
     scene = laid_out(("tea_box", side * 0.1, 0, (0, 0, 90)), bin=binpick.TOTE).scene()
     survey = Survey(binpick.TOTE, Mount(binpick.TOTE), blocked, visible)
+    looks = [look for look in survey.looks if look.eye[1] == 0]
     first = survey.next_look()
     survey.add(picture(scene, first.eye, first.target))
-    others = survey.looks[::2]
+    survey.looks = list(looks)
 
     def left_unseen(look):
         bin_map = BinMap(binpick.TOTE, [*survey.frames, picture(scene, look.eye, look.target, seed=1)])
         return np.sum(bin_map.unseen & blocked(bin_map.free, bin_map.occupied))
 
-    assert left_unseen(survey.next_look()) < np.median([left_unseen(look) for look in others])
+    assert len(looks) == 3 and survey.next_look() == min(looks, key=left_unseen)
 
 
 @pytest.mark.parametrize("seed", range(3))
