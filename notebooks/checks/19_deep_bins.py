@@ -193,14 +193,14 @@ def lengths_inside(eye: ndarray, points: ndarray, boxes: ndarray) -> ndarray:
 
 
 def heaps(rng: np.random.Generator) -> Iterator[Case]:
-    """A block, a thin shelf, and a pillar at the grid's very top and edge. Rays that only graze one are left out."""
+    """A negative index wraps round into the far wall. Rays that only graze a solid are left out."""
     for side in (-1, 1):
         shape = np.array([48, 36, 30])
         voxel = rng.uniform(0.003, 0.005)
         corner = rng.uniform((-0.12, -0.09, 0.02), (-0.08, -0.06, 0.04))
-        cells = np.array(
-            [[(20, 2, 0), (28, 14, 18)], [(6, 18, 16), (40, 32, 19)], [(44, 0, 20), (48, 36, 30)]]
-        )
+        block, shelf = [(20, 2, 0), (28, 14, 18)], [(10, 18, 16), (36, 32, 19)]
+        beam, far_wall = [(44, 0, 24), (48, 36, 30)], [(0, 0, 0), (4, 36, 30)]
+        cells = np.array([block, shelf, beam, far_wall])
         if side < 0:
             cells[:, :, 0] = shape[0] - cells[:, ::-1, 0]
         solid = np.zeros(shape, bool)

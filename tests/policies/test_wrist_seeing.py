@@ -54,11 +54,11 @@ def test_almost_nothing_of_a_real_heap_is_taken_for_open():
 
 
 @pytest.mark.parametrize("side", [-1, 1])
-def test_of_three_views_along_the_bin_it_takes_the_one_that_shows_the_most(laid_out, side):
+def test_it_looks_next_from_the_end_that_shows_more(laid_out, side):
     scene = laid_out(("tea_box", side * 0.1, 0, (0, 0, 90)), bin=binpick.TOTE).scene()
     survey = Survey(binpick.TOTE, Mount(binpick.TOTE), blocked, visible)
-    looks = [look for look in survey.looks if look.eye[1] == 0]
     first = survey.next_look()
+    looks = [look for look in survey.looks if look.eye[1] == 0]
     survey.add(picture(scene, first.eye, first.target))
     survey.looks = list(looks)
 
@@ -66,7 +66,7 @@ def test_of_three_views_along_the_bin_it_takes_the_one_that_shows_the_most(laid_
         bin_map = BinMap(binpick.TOTE, [*survey.frames, picture(scene, look.eye, look.target, seed=1)])
         return np.sum(bin_map.unseen & blocked(bin_map.free, bin_map.occupied))
 
-    assert len(looks) == 3 and survey.next_look() == min(looks, key=left_unseen)
+    assert len(looks) == 2 and survey.next_look() == min(looks, key=left_unseen)
 
 
 @pytest.mark.parametrize("seed", range(3))
