@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -151,3 +152,13 @@ def unwritten(free, occupied):
 def test_bad_input_is_named(call, says):
     with pytest.raises(lk.LabkitError, match=says):
         call()
+
+
+def test_it_finds_what_its_first_pictures_of_a_wide_bin_miss(laid_out):
+    heap = laid_out(("toy_block", 0.13, -0.2, UPRIGHT), bin=binpick.Bin(0.46, 0.5, 0.1))
+    policy = WristPolicy(views=(1, 1), keep_maps=True)
+    episode = run_episode(Cell(heap, pads=True), policy)
+    assert len(policy.maps[0][0].points) < 20 and episode.verified == 1 and episode.left_when_said_empty == 0
+
+    afresh = pickle.loads(pickle.dumps(policy))
+    assert policy.maps and not afresh.maps and repr(afresh) == "WristPolicy(views=(1, 1), keep_maps=True)"

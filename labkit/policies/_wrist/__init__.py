@@ -1,4 +1,4 @@
-"""The wrist-camera policy. `_policy` has its loop, and each other module one of its steps."""
+"""The wrist-camera policy. `_work` has its loop, and each other module one of its steps."""
 
 from labkit.policies._wrist._map import BinMap
 from labkit.policies._wrist._policy import WristPolicy

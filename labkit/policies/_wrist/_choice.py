@@ -96,8 +96,10 @@ class Chooser:
             if motion is None:
                 continue
             assert motion.drag is not None
-            found = search_after(push, motion.drag, search).widen(_FORESIGHT)
-            chance = float(_after_failures(found, tried).max(initial=0))
+            after = search_after(push, motion.drag, search)
+            if not len(after.seen):  # it was a mere speck
+                continue
+            chance = float(_after_failures(after.widen(_FORESIGHT), tried).max(initial=0))
             foreseen.append(dataclasses.replace(motion, score=push.hold * chance))
             if len(foreseen) == _MOST_FORESEEN:
                 break
