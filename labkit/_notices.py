@@ -37,7 +37,7 @@ def notice_mistake(kind: str, message: str) -> None:
         kind: what went wrong and with what, but with no value that could change round a loop.
         message: what to show, with the values.
     """
-    shell = _notebook_shell()
+    shell = notebook_shell()
     cell_run = shell.execution_count if shell else None
     if (cell_run, message) in _said:
         return
@@ -62,7 +62,8 @@ def _users_line() -> tuple[str, int] | None:
     return None
 
 
-def _notebook_shell() -> Any:
+def notebook_shell() -> Any:
+    """IPython's shell if this is a notebook's kernel, and otherwise None."""
     # Looked up rather than imported: a script must not load IPython to learn that it is not in it.
     ipython = sys.modules.get("IPython")
     shell = ipython.get_ipython() if ipython else None
@@ -70,7 +71,7 @@ def _notebook_shell() -> Any:
 
 
 def _show(message: str) -> None:
-    shell = _notebook_shell()
+    shell = notebook_shell()
     if shell is None:
         logging.getLogger("labkit").warning("labkit: %s", message)
         return

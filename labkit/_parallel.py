@@ -20,6 +20,7 @@ import psutil
 from labkit._arguments import as_count
 from labkit._cluster import on_cluster
 from labkit._code import owner_of
+from labkit._notices import notebook_shell
 from labkit.errors import BackendError
 
 Task = TypeVar("Task")
@@ -123,8 +124,7 @@ def progress_bar(total: int, label: str | None) -> Any:
     """A tqdm bar: a widget in a notebook, text on a terminal, and nothing in a log or without a `label`."""
     from tqdm import auto
 
-    ipython = sys.modules.get("IPython")
-    in_notebook = hasattr(ipython.get_ipython(), "kernel") if ipython else False
+    in_notebook = notebook_shell() is not None
     shown = bool(label and total) and (in_notebook or sys.stderr.isatty())
     shown = shown and not os.environ.get("TQDM_DISABLE")
     options = {"total": total, "desc": label, "disable": not shown, "leave": False, "smoothing": 0}

@@ -9,10 +9,10 @@ from typing import Any
 import anywidget
 import ipywidgets
 import traitlets
-from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 
 from labkit._notebook import in_colab
+from labkit._notices import notebook_shell
 
 
 class Drawn(ipywidgets.Widget):
@@ -88,7 +88,7 @@ class SavedCopy:
 
     def show(self, content: str) -> None:
         """Add it to the running cell. Colab's outputs cannot hide each other, and it keeps widgets by itself."""
-        if hasattr(get_ipython(), "kernel") and not in_colab():
+        if notebook_shell() is not None and not in_colab():
             self._content = content
             self._is_shown = True
             self._publish(update=False)

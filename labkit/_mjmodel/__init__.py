@@ -17,7 +17,7 @@ from labkit._mjmodel._kinds import (
     TOUCH_GRID_PLUGIN,
 )
 from labkit._mjmodel._looks import mean_colours, shown_rgba
-from labkit._mjmodel._names import id_of, is_movable, names, subtree_of
+from labkit._mjmodel._names import id_of, is_movable, names, subtree_of, title_of
 from labkit._mjmodel._plugins import touch_grid_slot
 
 __all__ = [
@@ -41,5 +41,6 @@ __all__ = [
     "names",
     "shown_rgba",
     "subtree_of",
+    "title_of",
     "touch_grid_slot",
 ]

@@ -27,6 +27,11 @@ def names(model: mujoco.MjModel, kind: str) -> list[str]:
     return [mujoco.mj_id2name(model, objtype, index) or "" for index in range(getattr(model, count))]
 
 
+def title_of(model: mujoco.MjModel) -> str:
+    """The model's own name, which is the first of all its names."""
+    return str(model.names.split(b"\0", 1)[0].decode(errors="replace"))
+
+
 def id_of(model: mujoco.MjModel, kind: str, name_or_id: object) -> int:
     objtype, count = _KINDS[kind]
     if isinstance(name_or_id, str):

@@ -8,6 +8,7 @@ from typing import Any
 
 from labkit import lidar
 from labkit._arguments import as_choice, as_count, as_number
+from labkit._mjmodel import title_of
 from labkit.camera import Camera
 from labkit.datasets._models._plugins import plugin_names
 from labkit.datasets._sensing import key_of
@@ -38,7 +39,7 @@ def recorder_settings(
     for name in lidar_names:
         lidar.scan(scene, name)  # which refuses a wrong name
     return {
-        "scene": scene.model.names.split(b"\0", 1)[0].decode(errors="replace"),
+        "scene": title_of(scene.model),
         "recorder": True,
         "cameras": camera_names,
         **_picture_settings(width, height),

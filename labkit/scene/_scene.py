@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from labkit import geometry
 from labkit._arguments import Array, as_array, as_number
 from labkit._folders import find
-from labkit._mjmodel import id_of, is_movable, names
+from labkit._mjmodel import id_of, is_movable, names, title_of
 from labkit._notices import notice_mistake
 from labkit._stepping import step_and_report
 from labkit._units import notice_if_degrees, notice_if_millimetres
@@ -203,7 +203,7 @@ class Scene:
         mujoco.mj_forward(self.model, self.data)
 
     def __repr__(self) -> str:
-        title = self.model.names.split(b"\0", 1)[0].decode(errors="replace")
+        title = title_of(self.model)
         return (
             f"Scene({title!r}, {self.model.nbody} bodies, {self.model.ngeom} geoms, cameras={self.cameras})"
         )

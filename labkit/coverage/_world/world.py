@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from labkit._arguments import Array
-from labkit._mjmodel import PLANE, shown_rgba
+from labkit._mjmodel import PLANE, shown_rgba, title_of
 from labkit._notices import notice
 from labkit.coverage._world.shapes import PRIMITIVES, Shapes
 from labkit.coverage._world.sight import Sight
@@ -70,7 +70,7 @@ class World:
     @property
     def name(self) -> str:
         """The model's own name."""
-        return self.model.names.split(b"\0", 1)[0].decode(errors="replace")
+        return title_of(self.model)
 
     def carried_by(self, geoms: Sequence[int], optical_axis: Array | None) -> World:
         """The world of a sensor that rides on `geoms`, and so is never buried in them. See `Sight.carried_by`."""
