@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
 import plotly.graph_objects as go
 from PIL import Image, ImageDraw
@@ -19,6 +21,9 @@ from labkit.policies import hand_outline
 _WIDTH = 480
 #: Metres that are drawn beside the bin, and above its rim.
 _BORDER = 0.02
+#: Metres: a finger's thickness, and how far its tip is beyond the tool.
+_FINGER = 0.014
+_TIP = 0.015
 _FREE = (236, 239, 243)
 _OCCUPIED = (0, 114, 178)
 _UNSEEN = (230, 159, 0)
@@ -48,31 +53,33 @@ def deep_bin_lab(policy: binpick.WristPolicy | None = None, episode: binpick.Epi
     blocked_rule = policy.blocked
     bin = steps[0][0].bin
 
-    def look(*, picture: float, slice_mm: float, unseen: str) -> View:
+    def look(*, picture: float, cut: str, slice_mm: float, unseen: str) -> View:
         number = min(round(picture), len(steps)) - 1
         bin_map, action = steps[number]
         attempt = sum(isinstance(earlier, binpick.Grasp) for _, earlier in steps[:number])
-        in_doubt = bin_map.unseen
-        if unseen == "the policy's rule":
-            in_doubt = in_doubt & np.asarray(blocked_rule(bin_map.free, bin_map.occupied), bool)
-        elif unseen == "all free":
-            in_doubt = np.zeros_like(in_doubt)
+        in_doubt = _in_doubt(bin_map, unseen, blocked_rule)
 
         y = slice_mm / 1000
-        pictures = {
-            "from above": _from_above(bin_map, in_doubt, y, action),
-            "the slice, from the side": _slice(bin_map, in_doubt, y, action),
-        }
+        pictures = {"from above": _from_above(bin_map, in_doubt, y, action)}
+        if cut == "through the fingers" and isinstance(action, binpick.Grasp):
+            pictures["through the fingers; bar 10 mm"] = _through_the_fingers(bin_map, in_doubt, action)
+        else:
+            pictures["the slice, from the side"] = _slice(bin_map, in_doubt, y)
+
+        # An attempt's first picture is from above the bin's middle.
+        _, before = steps[number - 1]
+        x, y, _ = before.eye if number and isinstance(before, binpick.Look) else (0, 0, 0)
         readout = {
             "Attempt": str(attempt + 1),
-            "Unseen and blocked": f"{1000 * bin_map.voxel**3 * in_doubt.sum():.2f} litres",
+            "Seen from (m)": f"x {x:.2f}, y {y:.2f}",
+            "Unseen, blocked": f"{1000 * bin_map.voxel**3 * in_doubt.sum():.2f} litres",
             "Next": _in_words(action),
         }
         if isinstance(action, binpick.Grasp) and attempt < len(attempts):
             readout["Outcome"] = attempts[attempt].cause or "verified"
         return View(
             image=plots.tiles(pictures, columns=1),
-            caption="Blue: seen surface. Orange: unseen and blocked. Red: the hand. Dashes: the slice.",
+            caption="Blue: surface. Orange: unseen and blocked. Red: fingers.",
             figure=lambda: _figure(bin_map, in_doubt, action),
             readout=readout,
             result=bin_map,
@@ -81,21 +88,28 @@ def deep_bin_lab(policy: binpick.WristPolicy | None = None, episode: binpick.Epi
     edge_mm = 3 * ((500 * bin.width - 6) // 3)
     controls: dict[str, Control] = {
         "picture": Timeline("Picture", 1, max(2, len(steps)), 1, group="Episode"),
-        "slice_mm": Slider("Slice at y (mm)", -edge_mm, edge_mm, 0, step=3, group="Map"),
+        "cut": Choice("Cut", ["through the fingers", "along the bin"], group="Slice"),
+        "slice_mm": Slider("At y (mm)", -edge_mm, edge_mm, 0, step=3, group="Slice"),
         "unseen": Choice("Unseen space", _RULES, group="Map"),
     }
     return Lab("Deep bin lab", look, controls)
 
 
+def _in_doubt(bin_map: binpick.BinMap, rule: str, blocked: Callable[[Array, Array], Array]) -> Array:
+    """(nx, ny, nz) bool: the unseen voxels that are blocked. Those over the rim, beyond the walls, are left out."""
+    in_doubt = bin_map.unseen & (rule != "all free")
+    if rule == "the policy's rule":
+        in_doubt &= np.asarray(blocked(bin_map.free, bin_map.occupied), bool)
+    is_over_floor = (bin_map.unseen | bin_map.free | bin_map.occupied)[:, :, 2]
+    return np.asarray(in_doubt & is_over_floor[..., None])
+
+
 def _in_words(action: object) -> str:
     if isinstance(action, binpick.Look):
-        x, y, _ = action.eye
-        return f"look from x = {x:.2f}, y = {y:.2f} m"
+        return "look again"
     if not isinstance(action, binpick.Grasp):
-        return "call the bin empty" if action == "empty" else "give up"
-    if action.drag is not None:
-        return "push"
-    return f"grasp: tilt {action.tilt_deg:.0f}°, chance {action.score:.0%}"
+        return "call it empty" if action == "empty" else "give up"
+    return "push" if action.drag is not None else f"grasp, {action.score:.0%} likely"
 
 
 class _Canvas:
@@ -146,24 +160,44 @@ def _from_above(bin_map: binpick.BinMap, in_doubt: Array, y: float, action: obje
         canvas.line(np.array([(x, y), (x + 0.01, y)]), (0, 0, 0), 1)
     if isinstance(action, binpick.Grasp):
         for side in (-1, 1):  # each finger's tip
-            ends = [(side * (action.opening / 2 + 0.007), across, 0.015, 1) for across in (-0.01, 0.01)]
-            canvas.line((np.array(ends) @ action.X_WG.T)[:, :2], _HAND, round(0.014 * canvas._scale))
+            ends = [(side * (action.opening / 2 + _FINGER / 2), across, _TIP, 1) for across in (-0.01, 0.01)]
+            canvas.line((np.array(ends) @ action.X_WG.T)[:, :2], _HAND, round(_FINGER * canvas._scale))
     return canvas.picture
 
 
-def _slice(bin_map: binpick.BinMap, in_doubt: Array, y: float, action: object) -> Array:
+def _slice(bin_map: binpick.BinMap, in_doubt: Array, y: float) -> Array:
+    canvas = _Canvas(bin_map.bin, -bin_map.bin.wall)
+    return _painted(bin_map, in_doubt, np.dstack(np.broadcast_arrays(canvas.x, y, canvas.up)))
+
+
+def _through_the_fingers(bin_map: binpick.BinMap, in_doubt: Array, grasp: binpick.Grasp) -> Array:
+    """The hand's own plane, with the hand upright, at twice the other pictures' scale."""
+    canvas = _Canvas(bin_map.bin, -0.08)
+    x, z = np.broadcast_arrays(canvas.x / 2, -canvas.up / 2)
+    X_WG = grasp.X_WG
+    picture = _painted(
+        bin_map, in_doubt, X_WG[:3, 3] + x[..., None] * X_WG[:3, 0] + z[..., None] * X_WG[:3, 2]
+    )
+    beyond_pad = np.abs(x) - grasp.opening / 2
+    picture[(beyond_pad > 0) & (beyond_pad < _FINGER) & (z < _TIP)] = _HAND
+    picture[(np.abs(x - x.max() + 0.015) < 0.005) & (np.abs(z - z.min() - 0.008) < 0.001)] = 0
+    return picture
+
+
+def _painted(bin_map: binpick.BinMap, in_doubt: Array, places: Array) -> Array:
+    """(H, W, 3): the colour of what the map has at each of the `places` (H, W, 3)."""
     bin = bin_map.bin
-    canvas = _Canvas(bin, -bin.wall)
-    row = int((y - bin_map.corner[1]) / bin_map.voxel)
-    beyond = np.maximum(np.abs(canvas.x) - bin.length / 2, -canvas.up)
-    canvas.picture[(beyond > 0) & (beyond < bin.wall) & (canvas.up < bin.height)] = _WALL
+    x, y, z = np.moveaxis(places, 2, 0)
+    beyond = np.maximum.reduce([np.abs(x) - bin.length / 2, np.abs(y) - bin.width / 2, -z])
+    picture = np.full(places.shape, _FREE, np.uint8)
+    picture[(beyond > 0) & (beyond < bin.wall) & (z < bin.height)] = _WALL
+
+    cells = np.floor((places - bin_map.corner) / bin_map.voxel).astype(int)
+    nearest_cells = cells.clip(0, np.array(in_doubt.shape) - 1)
+    is_in_map = (cells == nearest_cells).all(axis=2)
     for voxels, colour in ((in_doubt, _UNSEEN), (bin_map.occupied, _OCCUPIED)):
-        canvas.picture[_sampled(voxels[:, row], bin_map.corner[::2], bin_map.voxel, canvas)] = colour
-    if isinstance(action, binpick.Grasp):
-        outline = hand_outline(action.X_WG, action.opening, 0.25)[:, ::2]
-        canvas.line(outline[:4], _HAND, 3)
-        canvas.line(outline[5:], _HAND, 3)
-    return canvas.picture
+        picture[is_in_map & voxels[tuple(np.moveaxis(nearest_cells, 2, 0))]] = colour
+    return picture
 
 
 def _figure(bin_map: binpick.BinMap, in_doubt: Array, action: object) -> go.Figure:

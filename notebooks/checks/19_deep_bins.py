@@ -15,9 +15,10 @@ COLUMNS = ("##Offf", "##O#f.", "ff....", "f#O#ff", "######", "#f..f.", "f#O###",
 
 
 def columns(rng: np.random.Generator) -> Iterator[Case]:
-    for shape in ((3, 3), (9, 1), (3, 6)):
-        chosen = rng.permutation(np.resize(COLUMNS, shape[0] * shape[1]))
-        letters = np.array([list(column) for column in chosen]).reshape(*shape, -1)
+    """Each column alone, so that a message can show it whole, and then all of them in one grid."""
+    order = rng.permutation(COLUMNS)
+    for chosen in (*order.reshape(-1, 1, 1), order.reshape(3, 3)):
+        letters = np.array([list(column) for column in chosen.ravel()]).reshape(*chosen.shape, -1)
         free, occupied = letters == "f", letters == "O"
         yield Case({"free": free, "occupied": occupied}, occupied | (letters == "#"))
 
@@ -107,6 +108,13 @@ def too_wide(gap: ndarray, a: float, length: float) -> ndarray:
     return np.where(gap > np.hypot(a, length), np.nan, np.maximum(0, any_tilt(gap, a, length)))
 
 
+@least_tilt.mistake(
+    "That is the bare formula. A negative tilt or a NaN means that the hand fits upright."
+)
+def bare_formula(gap: ndarray, a: float, length: float) -> ndarray:
+    return np.where(gap > np.hypot(a, length), np.nan, any_tilt(gap, a, length))
+
+
 @least_tilt.mistake("These are degrees. Return radians.")
 def in_degrees(gap: ndarray, a: float, length: float) -> ndarray:
     return np.degrees(np.maximum(0, any_tilt(gap, a, length)))
@@ -166,6 +174,20 @@ def mean(left: ndarray, right: ndarray) -> float:
     return for_weight(-(left + right)[2] / 2)
 
 
+@grip_force.mistake(
+    "You used one pad. The hand leans, so a part of its squeeze is along z. Add both pads."
+)
+def one_pad(left: ndarray, right: ndarray) -> float:
+    return for_weight(-left[2])
+
+
+@grip_force.mistake(
+    "The 1.5 N for each newton of weight are added to the 13 N, and do not replace them."
+)
+def not_added(left: ndarray, right: ndarray) -> float:
+    return float(np.clip(-1.5 * (left + right)[2], 13, 22))
+
+
 @grip_force.mistake("A load that is snagged feels very heavy, and you would crush it. Stop at 22 N.")
 def uncapped(left: ndarray, right: ndarray) -> float:
     return 13 + 1.5 * max(0, -(left + right)[2])
@@ -214,7 +236,8 @@ def heaps(rng: np.random.Generator) -> Iterator[Case]:
         is_outside = (
             ((points[:, None] < grown[:, 0]) | (points[:, None] > grown[:, 1])).any(axis=2).all(axis=1)
         )
-        is_hidden = is_outside & (lengths_inside(eye, points, boxes) > 2.5 * voxel)
+        cores = boxes + 0.75 * voxel * np.array([[1], [-1]])
+        is_hidden = is_outside & (lengths_inside(eye, points, cores) > 1.7 * voxel)
         is_seen = is_outside & (lengths_inside(eye, points, grown) == 0)
         kept = rng.permutation(
             np.append(np.flatnonzero(is_hidden)[:150], np.flatnonzero(is_seen)[:150])
@@ -231,7 +254,7 @@ def agreement(result: ndarray, case: Case) -> tuple[float, str]:
     is_right = is_seen == case.expected
     of_seen, of_hidden = is_right[case.expected].mean(), is_right[~case.expected].mean()
     measured = f"You found {of_seen:.0%} of the visible points and {of_hidden:.0%} of the hidden ones."
-    measured += " A pass needs 98% of each."
+    measured += " At most 2 in 100 of each may be wrong."
     if of_hidden < of_seen:
         advice = " Do your steps reach the top of the grid, and are they short enough for a shelf three voxels thick?"
     else:

@@ -44,7 +44,7 @@ def test_it_empties_a_bin_gently_and_says_so(laid_out):
         lab.set(picture=number)
         readouts.append(lab.view.readout)
     assert [each["Outcome"] for each in readouts if "Outcome" in each].count("verified") == 2
-    assert readouts[-1]["Next"] == "call the bin empty"
+    assert readouts[-1]["Next"] == "call it empty"
 
 
 def test_it_leans_away_from_a_wall_where_an_upright_hand_has_no_room(laid_out):
