@@ -162,3 +162,10 @@ def test_it_finds_what_its_first_pictures_of_a_wide_bin_miss(laid_out):
 
     afresh = pickle.loads(pickle.dumps(policy))
     assert policy.maps and not afresh.maps and repr(afresh) == "WristPolicy(views=(1, 1), keep_maps=True)"
+
+
+def test_with_perfect_depth_it_does_not_take_its_own_fingers_for_objects(laid_out):
+    cell = Cell(laid_out(("toy_block", 0, 0, UPRIGHT), bin=DEEP_BIN), pads=True)
+    grasp, policy, connected = first_choice(cell, noise=None, keep_maps=True)
+    assert policy.maps[-1][0].points[:, 2].max() == pytest.approx(0.04, abs=0.002)
+    assert lifts(cell, connected, grasp)

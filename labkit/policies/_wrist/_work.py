@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Action = Grasp | Look | Literal["empty"] | None
 
+#: Metres from the camera, within which all that it sees is the hand.
+_OWN_HAND = 0.2
 #: With a grasp that is less likely than this, it takes another look first.
 _WORTH_A_LOOK = 0.8
 #: With one that is less likely than this, it thinks of pushing.
@@ -74,6 +76,8 @@ class Work:
         return action
 
     def _take_in(self, look: Look, frame: Frame) -> None:
+        # The fingers are too near for a D415 to measure, but a better camera would put them in the map.
+        frame = Frame.from_arrays(frame.camera, np.where(frame.depth > _OWN_HAND, frame.depth, np.nan))
         if look is self._tray_look:
             self._tray.add(self._mount.corrected(frame))
             return
