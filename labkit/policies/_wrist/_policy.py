@@ -7,6 +7,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from labkit._arguments import Array, as_count, as_number
 from labkit.errors import InputError
@@ -148,4 +149,7 @@ class WristPolicy(Policy):
         return vars(self) | {"_work": None, "maps": []}
 
     def __repr__(self) -> str:
-        return f"WristPolicy({changed_fields(self, WristPolicy())})"
+        shown = copy.copy(self)
+        if self.scorer is not None:
+            shown.scorer = Path(self.scorer).name  # results are shared, and need no folder of this computer
+        return f"WristPolicy({changed_fields(shown, WristPolicy())})"
