@@ -1,5 +1,6 @@
-"""What every layer asks of a compiled `MjModel`: its names, kinds and colours."""
+"""What every layer asks of a compiled `MjModel`: its names, kinds and colours, and the forces of its contacts."""
 
+from labkit._mjmodel._contacts import contact_force
 from labkit._mjmodel._kinds import (
     BOX,
     CAPSULE,
@@ -35,6 +36,7 @@ __all__ = [
     "SKIN",
     "SPHERE",
     "TOUCH_GRID_PLUGIN",
+    "contact_force",
     "id_of",
     "is_movable",
     "mean_colours",

@@ -10,7 +10,7 @@ import numpy as np
 
 from labkit import geometry
 from labkit._arguments import Array, as_number
-from labkit._mjmodel import subtree_of
+from labkit._mjmodel import contact_force, subtree_of
 from labkit._qpos import as_matrices
 from labkit.camera import Camera
 from labkit.errors import InputError, UnknownNameError
@@ -161,12 +161,9 @@ class Cell:
         """Each geom that touches an object, and its force on the object in the world."""
         model, data = self.scene.model, self.scene.data
         on_object = self._owner[data.contact.geom] == index
-        wrench = np.zeros(6)
         pushes = []
         for contact, side in zip(*np.nonzero(on_object), strict=True):
-            mujoco.mj_contactForce(model, data, contact, wrench)  # on the second geom, in the contact's frame
-            sign = 1 if side == 1 else -1
-            force = sign * wrench[:3] @ data.contact.frame[contact].reshape(3, 3)
+            force = contact_force(model, data, contact, side)
             other_geom = int(data.contact.geom[contact, 1 - side])
             pushes.append((other_geom, force))
         return pushes

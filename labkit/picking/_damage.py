@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 
-import mujoco
 import numpy as np
 
 from labkit._arguments import Array
+from labkit._mjmodel import contact_force
 from labkit.picking._cell import Cell
 from labkit.picking._squeeze import FINGERS
 
@@ -38,15 +38,12 @@ def squeezes(cell: Cell) -> Array:
     model, data = cell.scene.model, cell.scene.data
     # A row for each finger. The last column is for whatever is not an object.
     pushes = np.zeros((2, len(cell.names) + 1))
-    wrench = np.zeros(6)
     contacts = data.contact
     bodies = model.geom_bodyid[contacts.geom]
     for row, finger in enumerate(FINGERS):
         inward = -data.joint(finger).xaxis
         for index, side in zip(*np.nonzero(bodies == model.body(finger).id), strict=True):
-            mujoco.mj_contactForce(model, data, index, wrench)  # on the second geom, in the contact's frame
-            sign = 1 if side == 0 else -1
-            force = sign * wrench[:3] @ contacts.frame[index].reshape(3, 3)
+            force = contact_force(model, data, index, 1 - side)  # on what the finger touches
             column = max(-1, cell._owner[contacts.geom[index, 1 - side]])
             pushes[row, column] += force @ inward
     of_the_weaker_finger = pushes.sum(axis=1).min()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -20,23 +21,28 @@ class Reach:
 
     def __init__(self, cell: Cell) -> None:
         self._cell = cell
-        self._clearance = Clearance(cell)
+        self.clearance = Clearance(cell)
 
     def allowed(self, grasp: Grasp) -> Grasp | None:
         """The grasp as it is or turned by half a turn, whichever is possible with less turning; or None.
 
         The fingers are the same either way round, but the camera is on one side of the hand.
         """
+        return self.first_allowed(either_way_round(grasp))
+
+    def first_allowed(self, ways: Sequence[Grasp]) -> Grasp | None:
+        """Of some ways round of one grasp, whichever is possible with less turning; or None."""
         closing_axis_now = self._cell.robot.pose[:3, 0]
-        either_way = [grasp.X_WG, grasp.X_WG @ _HALF_TURN]
-        either_way.sort(key=lambda X_WG: -X_WG[:3, 0] @ closing_axis_now)
+        by_turning = sorted(ways, key=lambda grasp: -grasp.X_WG[:3, 0] @ closing_axis_now)
         if self._cell.gripper == "floating":  # its camera has no bulk, so the other way is no better
-            del either_way[1]
-        for X_WG in either_way:
-            turned = dataclasses.replace(grasp, X_WG=X_WG)
-            if self._clearance.allows(turned):
-                return turned
-        return None
+            del by_turning[1:]
+        return next((grasp for grasp in by_turning if self.clearance.allows(grasp)), None)
+
+
+def either_way_round(grasp: Grasp, fits: Iterable[bool] = (True, True)) -> list[Grasp]:
+    """The grasp as it is and turned by half a turn, each if `fits` says so."""
+    both = [grasp, dataclasses.replace(grasp, X_WG=grasp.X_WG @ _HALF_TURN)]
+    return [each for each, has_room in zip(both, fits, strict=True) if has_room]
 
 
 def alike(X_WA: Array, X_WB: Array, scale: float = 1.0) -> Array:

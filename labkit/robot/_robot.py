@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._arguments import Array, as_number
-from labkit._mjmodel import id_of, subtree_of
+from labkit._mjmodel import contact_force, id_of, subtree_of
 from labkit._stepping import reporting_faults
 from labkit.errors import InputError
 from labkit.robot._gripper import Gripper
@@ -76,11 +76,9 @@ class Robot(ABC):
         on_hand = self._hand_geoms[data.contact.geom]
         from_outside = np.flatnonzero(on_hand[:, 0] != on_hand[:, 1])
         total = np.zeros(3)
-        wrench = np.zeros(6)
-        for index in from_outside:
-            mujoco.mj_contactForce(model, data, index, wrench)  # on the second geom, in the contact's frame
-            sign = 1 if on_hand[index, 1] else -1
-            total += sign * wrench[:3] @ data.contact.frame[index].reshape(3, 3)
+        for index in from_outside.tolist():
+            hands_side = int(on_hand[index, 1])
+            total += contact_force(model, data, index, hands_side)
         return total
 
     @abstractmethod

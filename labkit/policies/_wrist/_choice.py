@@ -11,9 +11,9 @@ import numpy as np
 from labkit import geometry
 from labkit._arguments import Array
 from labkit.heaps import Bin
-from labkit.picking import Clearance, Grasp, empty_cell
+from labkit.picking import Grasp, empty_cell
 from labkit.policies import _jaws
-from labkit.policies._reach import alike
+from labkit.policies._reach import Reach, alike
 from labkit.policies._wrist._pushes import Push, pushes, search_after
 from labkit.policies._wrist._search import Candidates, Search
 from labkit.policies._wrist._tray import Tray
@@ -52,7 +52,7 @@ class Chooser:
 
     def __init__(self, bin: Bin) -> None:
         self._own_model = empty_cell(bin)
-        self._clearance = Clearance(self._own_model)
+        self.reach = Reach(self._own_model)
 
     def put_arm_at(self, q: Array) -> None:
         """Say from which joint angles (6,) the next route begins."""
@@ -81,7 +81,7 @@ class Chooser:
                 dataclasses.replace(each, score=float(chance[best]), place=place)
                 for each in search.grasps(best)
             ]
-            allowed = self.first_allowed(ways)
+            allowed = self.reach.first_allowed(ways)
             if allowed is not None:
                 return allowed
             chance[alike(found.X_WG, found.X_WG[best], scale=0.5)] = 0  # these would fail as that one did
@@ -105,19 +105,13 @@ class Chooser:
                 break
         return max(foreseen, key=lambda motion: motion.score, default=None)
 
-    def first_allowed(self, ways: list[Grasp]) -> Grasp | None:
-        """Of one grasp's ways round, the one that the arm can carry out with the least turning."""
-        closing_axis_now = self._own_model.robot.pose[:3, 0]
-        by_turning = sorted(ways, key=lambda grasp: -grasp.X_WG[:3, 0] @ closing_axis_now)
-        return next((grasp for grasp in by_turning if self._clearance.allows(grasp)), None)
-
     def _allowed_motion(self, push: Push) -> Grasp | None:
         """A push that the hand can begin and end without meeting the bin. It is cut short if need be."""
         for share, motion in itertools.product((1, 0.6), push.ways):
             assert motion.drag is not None
             drag = share * motion.drag
             at_its_end = dataclasses.replace(motion, X_WG=geometry.pose(None, (*drag, 0)) @ motion.X_WG)
-            if self._clearance.allows(at_its_end) and self._clearance.allows(motion):
+            if self.reach.clearance.allows(at_its_end) and self.reach.clearance.allows(motion):
                 return dataclasses.replace(motion, drag=drag)
         return None
 

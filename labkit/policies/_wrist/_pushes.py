@@ -12,9 +12,10 @@ from labkit import geometry
 from labkit._arguments import Array
 from labkit.picking import EMPTY_GAP, Grasp
 from labkit.policies import _jaws
+from labkit.policies._reach import either_way_round
 from labkit.policies._wrist._approach import FINGER, Approach, dilated
-from labkit.policies._wrist._search import Search, either_way_round
-from labkit.policies._wrist._slots import WIDEST
+from labkit.policies._wrist._search import Search
+from labkit.policies._wrist._slots import GAP, WIDEST
 
 _ROTATIONS = 36
 _SEEDS = 800
@@ -33,8 +34,6 @@ _PRESSING_WORKS = 0.35
 _LENGTH = 0.055
 #: An object jams if a wall takes back more than this share of the push.
 _JAMS = 0.12
-#: Metres between a fingertip and what is under it.
-_GAP = 0.0015
 #: Metres within which an earlier push was probably of the same object.
 _SAME_OBJECT = 0.07
 #: Metres from a wall, beyond which it hardly hinders a grasp.
@@ -140,16 +139,16 @@ def _pushes_along(approach: Approach, is_open: bool, search: Search, rng: np.ran
     floor = dilated(approach.solid, footprint)
     other_column = (column + 2 * to_middle).clip(0, floor.shape[1] - 1)
     by_the_hand = approach.lowest_tips(row, column + to_middle)
-    tips = np.max([floor[row, column], floor[row, other_column], by_the_hand.min(axis=0)], axis=0) + _GAP
+    tips = np.max([floor[row, column], floor[row, other_column], by_the_hand.min(axis=0)], axis=0) + GAP
     fits = (tips > by_the_hand).T
 
     # How far the objects just ahead stand above the fingertips.
     objects = dilated(approach.seen, footprint)
     step = np.max([objects[approach.cells(starts + ahead * forward)] for ahead in _AHEAD], axis=0) - tips
     hold = np.interp(step, _STEPS, (0, 1))
-    is_pressing = (hold == 0) & (objects[row, column] > tips - 2 * _GAP)
+    is_pressing = (hold == 0) & (objects[row, column] > tips - 2 * GAP)
     hold[is_pressing] = _PRESSING_WORKS
-    tips[is_pressing] -= _GAP + _PRESS
+    tips[is_pressing] -= GAP + _PRESS
 
     X_WG = np.tile(geometry.pose(approach.R_WG), (_SEEDS, 1, 1))
     X_WG[:, :3, 3] = approach.points(row, column + to_middle, tips + _jaws.TIP)

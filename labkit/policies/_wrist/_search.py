@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from labkit._arguments import Array
 from labkit.heaps import Bin
 from labkit.picking import Grasp
+from labkit.policies._reach import either_way_round
 from labkit.policies._surface import walls_of
 from labkit.policies._wrist._approach import Approach
 from labkit.policies._wrist._features import describe
@@ -29,7 +29,6 @@ _DEPTHS = (0.006, 0.055)
 _LEAST_HANG = 0.13
 #: And that it is taken to reach from the fingers, at the most. A larger clump is several objects.
 _LONGEST_REACH = 0.13
-_HALF_TURN = np.diag([-1.0, -1, 1, 1])
 
 
 class Candidates(NamedTuple):
@@ -123,9 +122,8 @@ class Search:
             best = list(self.found.X_WG[np.argsort(-self.found.chance)[:30], :3, :3])
         for number in range(count):
             if best and number % 2:
-                near_best = (
-                    Rotation.from_rotvec(rng.normal(0, 0.12, 3)).as_matrix() @ best[rng.integers(len(best))]
-                )
+                small_turn = Rotation.from_rotvec(rng.normal(0, 0.12, 3)).as_matrix()
+                near_best = small_turn @ best[rng.integers(len(best))]
                 if -near_best[2, 2] > math.cos(self._steepest):
                     yield near_best
                     continue
@@ -133,10 +131,8 @@ class Search:
             upright = pointing_down((0, 0, 0), math.pi * (number + rng.random()) / count)[:3, :3]
             tilt = 0 if number % 3 == 0 else rng.uniform(0.2, 1) * self._steepest
             toward = rng.uniform(0, 2 * math.pi)
-            yield (
-                Rotation.from_rotvec([tilt * math.cos(toward), tilt * math.sin(toward), 0]).as_matrix()
-                @ upright
-            )
+            lean = Rotation.from_rotvec([tilt * math.cos(toward), tilt * math.sin(toward), 0]).as_matrix()
+            yield lean @ upright
 
     def _seeds(self, sets: int) -> Array:
         """(sets, K, 3): points on objects, mostly near each segment's middle. Small segments get their share."""
@@ -144,12 +140,6 @@ class Search:
         from_centre = np.linalg.norm(self.seen[:, :2] - self.top_view.segments.centre[labels, :2], axis=1)
         weights = (0.3 + np.exp(-((from_centre / 0.015) ** 2))) / np.sqrt(self.top_view.segments.area[labels])
         return self._rng.choice(self.seen, (sets, _SEEDS), p=weights / weights.sum())
-
-
-def either_way_round(grasp: Grasp, fits: Array) -> list[Grasp]:
-    """The grasp as it is and turned by half a turn, each if `fits` (2,) says so."""
-    both = [grasp, dataclasses.replace(grasp, X_WG=grasp.X_WG @ _HALF_TURN)]
-    return [each for each, has_room in zip(both, fits, strict=True) if has_room]
 
 
 def _joined(batches: list[Candidates]) -> Candidates:

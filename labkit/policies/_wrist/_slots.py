@@ -16,7 +16,7 @@ WIDEST = round((_jaws.STROKE + _jaws.THICKNESS) / CELL)
 #: Cells of room beside a finger that are worth having.
 AMPLE_ROOM = 3
 #: Metres between a fingertip and what is under it.
-_GAP = 0.0015
+GAP = 0.0015
 #: Metres by which the fingertips go on down, once they have found room.
 _DEEPER = 0.008
 
@@ -46,7 +46,7 @@ def slots_about(approach: Approach, seeds: Array, depths: Array, bin: Bin) -> Sl
 
     # Walk outward from the seed, each way, to the first place where a finger can go that low.
     outward = np.array([-1, 1])[:, None, None] * np.arange(WIDEST)
-    is_free = approach.finger[row[:, None], column[:, None] + outward] + _GAP < wanted_tips[:, None]
+    is_free = approach.finger[row[:, None], column[:, None] + outward] + GAP < wanted_tips[:, None]
     first = is_free.argmax(axis=2)
     spare_stroke = WIDEST - first.sum(axis=0)
     found = is_free.any(axis=2).all(axis=0) & (spare_stroke >= 0)
@@ -63,7 +63,7 @@ def slots_about(approach: Approach, seeds: Array, depths: Array, bin: Bin) -> Sl
     # The hand goes a little deeper where it can, and less deep where the palm stops it.
     under_fingers = np.maximum(approach.finger[row, left], approach.finger[row, right])
     by_the_hand = approach.lowest_tips(row, (left + right) // 2)
-    tips = np.maximum(under_fingers, by_the_hand.min(axis=0)) + _GAP
+    tips = np.maximum(under_fingers, by_the_hand.min(axis=0)) + GAP
     tips = np.maximum(tips, wanted_tips - _DEEPER)
     slots = Slots(row, left, right, tips, *(tips - by_the_hand))
 

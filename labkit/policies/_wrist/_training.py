@@ -112,7 +112,7 @@ def _trials_on_heap(scorer: Scorer, things: Sequence[Object] | None, seed: int) 
 
     tried, lifted = [], []
     for index in itertools.islice(_worth_trying(work.search.found, rng), 2 * _TRIES_PER_HEAP):
-        grasp = work.chooser.first_allowed(work.search.grasps(index))
+        grasp = work.chooser.reach.first_allowed(work.search.grasps(index))
         if grasp is None:
             continue
         work.grip = Grip(policy.grip_force)
