@@ -28,3 +28,11 @@ def test_examples_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors_of(target), f"{file}#{anchor}"
+
+
+def test_the_readme_lists_every_page_and_the_library_names_no_other():
+    pages = {f"docs/{page.name}" for page in PAGES[1:]}
+    manual = PAGES[0].read_text(encoding="utf-8").partition("## Manual")[2]
+    assert set(re.findall(r"docs/[\w-]+\.md", manual)) == pages
+    for source in ROOT.glob("labkit/**/*.py"):
+        assert set(re.findall(r"docs/[\w-]+\.md", source.read_text(encoding="utf-8"))) <= pages, source

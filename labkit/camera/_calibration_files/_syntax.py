@@ -16,7 +16,7 @@ from labkit._files import read_text
 from labkit._yaml import parse_yaml
 from labkit.errors import FileError
 
-EXPECTED = "labkit reads the calibrations of ROS, Kalibr, OpenCV, Open3D and RealSense: see docs/lenses.md."
+EXPECTED = "labkit reads the files of ROS, Kalibr, OpenCV, Open3D and RealSense: see docs/calibration.md."
 _LARGEST_USEFUL_ARRAY = 16
 
 

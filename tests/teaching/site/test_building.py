@@ -171,5 +171,5 @@ print(json.dumps([labkit.__file__, pages[0].html, [page.name for page in pages[1
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     )
     assert Path(file).is_relative_to(tmp_path)
-    assert "<h2>Instructors</h2>" in contents
+    assert "<h2>Teach it</h2>" in contents
     assert names == [f"manual/{path.stem}" for path in sorted(ROOT.glob("docs/*.md"))]
