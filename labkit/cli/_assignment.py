@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import counted
+from labkit.cli._words import OwnCourse, counted
 from labkit.errors import InputError
 
 
@@ -19,9 +19,7 @@ def assignment(
         str | None,
         typer.Option("--roster", metavar="CSV", help="The class list, from Canvas, Moodle or a spreadsheet."),
     ] = None,
-    folder: Annotated[
-        str | None, typer.Option("--course", metavar="DIR", help="Your course. Default: the one you are in.")
-    ] = None,
+    folder: OwnCourse = None,
 ) -> None:
     """Add a marked assignment to your course, and simulate each student's own data for it.
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +20,7 @@ from labkit.cli._options import (
     Seed,
     Units,
     bin_of,
+    command_line,
     count_of,
     make_folder,
     pool_of,
@@ -85,6 +85,7 @@ def fill(
 
 
 def study(
+    context: typer.Context,
     out: Out = Path("study"),
     objects: Objects = None,
     count: _Count = "21",
@@ -110,18 +111,6 @@ def study(
     rows = {name: _physics(name) for name in row or lk.binpick.STUDY_ROWS}
     make_folder(out)
     pool = pool_of(objects, units, box, max_radius)
-    given: dict[str, object] = {
-        "objects": objects and "DIR",
-        "count": count,
-        "fills": fills,
-        "seed": seed,
-        "bin": size,
-        "max-radius": max_radius,
-        "units": units,
-    }
-    options = [f"--{key}={value}" for key, value in given.items() if value is not None]
-    options += [f"--row={name}" for name in row or ()]
-    command = shlex.join(["labkit", "bin", "study", *options])
     try:
         result = lk.binpick.study(
             pool,
@@ -133,7 +122,7 @@ def study(
             out=out,
             jobs=jobs,
             scheduler=scheduler,
-            note=command,
+            note=command_line(context),
         )
     except KeyboardInterrupt:
         typer.echo(f"Stopped. The finished fills are in {out}; run the same command to go on.", err=True)

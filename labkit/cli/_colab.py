@@ -7,20 +7,13 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import counted
+from labkit.cli._words import Course, Lessons, counted
 
 
 def colab(
     out: Annotated[str, typer.Option("--out", metavar="DIR", help="Where to write the notebooks.")],
-    chosen: Annotated[
-        list[str] | None, typer.Option("--lessons", metavar="LIST", help="Such as 0-2,8. Default: all.")
-    ] = None,
-    origin: Annotated[
-        str | None,
-        typer.Option(
-            "--course", metavar="DIR", help="Your course. Default: the one you are in, or labkit's."
-        ),
-    ] = None,
+    chosen: Lessons = None,
+    origin: Course = None,
     quiz_answers: Annotated[
         bool,
         typer.Option(

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
+from labkit.cli._words import Course
 
 
 def grade(
@@ -17,12 +18,7 @@ def grade(
         str,
         typer.Option("--out", metavar="CSV", help="The marks. Feedback and the class's page go beside it."),
     ] = "marks.csv",
-    folder: Annotated[
-        str | None,
-        typer.Option(
-            "--course", metavar="DIR", help="Your course. Default: the one you are in, or labkit's."
-        ),
-    ] = None,
+    folder: Course = None,
     chosen: Annotated[
         list[str] | None,
         typer.Option(

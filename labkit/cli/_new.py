@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
+from labkit.cli._words import OwnCourse
 from labkit.errors import InputError
 
 
@@ -20,9 +21,7 @@ def new(
     workflow: Annotated[
         bool, typer.Option("--workflow", help="Add a GitHub Actions workflow that runs `labkit check`.")
     ] = False,
-    folder: Annotated[
-        str | None, typer.Option("--course", metavar="DIR", help="Your course. Default: the one you are in.")
-    ] = None,
+    folder: OwnCourse = None,
 ) -> None:
     """Make a small working lesson, with a lab, an exercise, its checks and a quiz.
 

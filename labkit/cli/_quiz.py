@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import counted
+from labkit.cli._words import OwnCourse, counted
 
 quiz = typer.Typer(
     help="Convert quizzes from and to jupyterquiz's JSON, or accept an edited question's earlier version."
@@ -67,9 +67,7 @@ def accept(
         ),
     ] = None,
     undo: Annotated[bool, typer.Option("--undo", help="Mark by today's answers alone again.")] = False,
-    folder: Annotated[
-        str | None, typer.Option("--course", metavar="DIR", help="Your course. Default: the one you are in.")
-    ] = None,
+    folder: OwnCourse = None,
 ) -> None:
     """Have `labkit grade` accept either version of the questions that you edited after handing them out.
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
+from labkit.cli._words import Course
 from labkit.errors import InputError
 
 
@@ -15,12 +16,7 @@ def site(
         str | None,
         typer.Option("--out", metavar="DIR", help="A new or empty folder, or that of an earlier build."),
     ] = None,
-    folder: Annotated[
-        str | None,
-        typer.Option(
-            "--course", metavar="DIR", help="Your course. Default: the one you are in, or labkit's."
-        ),
-    ] = None,
+    folder: Course = None,
     lessons: Annotated[
         list[str] | None, typer.Option("--lessons", metavar="LIST", help="Only these lessons, such as 0-2,8.")
     ] = None,

@@ -42,6 +42,10 @@ def test_study_runs_seven_rows_and_can_be_extended(labkit, blocks):
     assert status == 0 and said.count(" of 1 ") == 7
     status, said = labkit(*common, "--fills", 2, "--row", "default")
     assert status == 0 and (said.count(" of 1 "), said.count(" of 2 ")) == (6, 1)
+    assert binpick.Study.load("study/study.json").notes == (
+        "labkit bin study --objects DIR --count 1 --fills 1",
+        "labkit bin study --objects DIR --count 1 --fills 2 --row default",
+    )
 
 
 def test_an_object_larger_than_the_bin_is_an_error_until_it_is_left_out(labkit, blocks):
