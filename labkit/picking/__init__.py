@@ -3,10 +3,11 @@
 It also says what a policy is. The policies themselves are in `labkit.policies`.
 """
 
+from labkit.picking._attempt import Attempt
 from labkit.picking._cell import Cell, Gripper, check_room, empty_cell
 from labkit.picking._clearance import Clearance
 from labkit.picking._connection import ConnectedPolicy
-from labkit.picking._episode import Attempt, Episode
+from labkit.picking._episode import Episode
 from labkit.picking._grasp import Grasp, backed_off
 from labkit.picking._lift_trial import lifts
 from labkit.picking._looking import tool_pose_for

@@ -20,8 +20,8 @@ from labkit._files import write_whole
 from labkit._saved import saved_run
 from labkit.errors import FileError
 from labkit.heaps import Heap
+from labkit.picking._attempt import Attempt
 from labkit.picking._cell import Gripper
-from labkit.picking._monitor import Disturbance
 from labkit.picking._stored import EpisodeFile
 
 _FORMAT = 1
@@ -30,37 +30,6 @@ _HEAP = "heap.json"
 _LOG = "episode.json"
 _POSES = "poses.npz"
 NOT_RECORDED = "not recorded"
-
-
-@dataclass(frozen=True)
-class Attempt:
-    """One try at one object. Neither `lifted` nor `released` makes a deposit: only `verified` does.
-
-    Attributes:
-        target: the object that was meant, or else the one that the fingers closed on; None if there was neither.
-        cause: why it is no deposit, as one of `CAUSES`; or None if it is verified.
-        lifted: whether the target was still held at the top of the lift.
-        released: whether the hand let go on the tray. An object that it dropped into the tray is verified without.
-        start: seconds since the episode began.
-        end: likewise.
-        physics: what the attempt did to the other objects, and how deep its contacts went.
-    """
-
-    target: str | None
-    cause: str | None
-    lifted: bool
-    released: bool
-    start: float
-    end: float
-    physics: Disturbance
-
-    @property
-    def verified(self) -> bool:
-        """Whether the target was deposited, and was still in the tray when the episode ended."""
-        return self.cause is None
-
-    def __repr__(self) -> str:
-        return f"{self.target or 'nothing'}: {self.cause or 'verified'}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -140,9 +109,7 @@ class Episode:
             log = EpisodeFile.model_validate(saved)
         time, qpos = _read_poses(folder)
         heap = Heap.load(folder / _HEAP, objects=objects)
-        fields = dict(log)
-        fields["attempts"] = tuple(Attempt(**dict(attempt)) for attempt in log.attempts)
-        return cls(heap=heap, time=time, qpos=qpos, **fields)
+        return cls(heap=heap, time=time, qpos=qpos, **dict(log))
 
     def __repr__(self) -> str:
         if not self.attempts and not self.left_when_said_empty:

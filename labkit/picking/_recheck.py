@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping, Sequence
 
+from labkit.picking._attempt import Attempt
 from labkit.picking._cell import Cell
-from labkit.picking._episode import Attempt
 from labkit.picking._verify import STEADY, fault_now, verify
 
 #: Seconds that deliveries get in which to stop rolling or falling.

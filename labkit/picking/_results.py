@@ -16,8 +16,9 @@ from scipy.stats import binomtest
 from labkit._files import write_whole
 from labkit._saved import saved_run
 from labkit.heaps import Audit
+from labkit.picking._attempt import Attempt
 from labkit.picking._connection import ConnectedPolicy
-from labkit.picking._episode import NOT_RECORDED, Attempt, Episode, sensors_line
+from labkit.picking._episode import NOT_RECORDED, Episode, sensors_line
 from labkit.picking._monitor import Disturbance
 from labkit.picking._stored import ResultsFile
 

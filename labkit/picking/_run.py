@@ -10,9 +10,10 @@ import numpy as np
 from labkit._arguments import as_count
 from labkit._notices import notice_mistake
 from labkit.errors import InputError
+from labkit.picking._attempt import Attempt
 from labkit.picking._cell import Cell
 from labkit.picking._connection import ConnectedPolicy
-from labkit.picking._episode import Attempt, Episode
+from labkit.picking._episode import Episode
 from labkit.picking._grasp import Grasp
 from labkit.picking._monitor import BlewUpError, Monitor
 from labkit.picking._motion import execute

@@ -6,22 +6,12 @@ from typing import Any
 
 import pydantic
 
+from labkit.picking._attempt import Attempt
 from labkit.picking._cell import Gripper
-from labkit.picking._monitor import Disturbance
-
-
-class _SavedAttempt(pydantic.BaseModel):
-    target: str | None
-    cause: str | None
-    lifted: bool
-    released: bool
-    start: float
-    end: float
-    physics: Disturbance
 
 
 class _SavedLog(pydantic.BaseModel):
-    attempts: list[_SavedAttempt]
+    attempts: tuple[Attempt, ...]
     joint_speed: tuple[float, ...]
     joint_torque: tuple[float, ...]
     sensors: tuple[str, ...] = ()
