@@ -68,8 +68,7 @@ class LensCalibration:
         """From 0 to 1: the share of the picture that lay among the board's corners in at least one view."""
         return float(self._covered[self._has_ray].mean())
 
-    @property
-    def advice(self) -> list[str]:
+    def _advice(self) -> list[str]:
         """What is doubtful about this calibration, and what to do about it. It is empty for a good one."""
         advice = []
         held = [name for name in COEFFICIENTS[self.model] if name not in self.sigma]
@@ -77,9 +76,7 @@ class LensCalibration:
             advice.append(
                 f"The full model folds over where no board was seen, so these were held at 0: {', '.join(held)}."
             )
-        bare = [
-            name for name, share in zip(np.ravel(_THIRDS), self._thirds().ravel(), strict=True) if share < 0.4
-        ]
+        bare = np.array(_THIRDS)[self._thirds() < 0.4].tolist()
         if bare:
             advice.append(
                 f"The lens is a guess where no board was seen. Add pictures at the {', '.join(bare)}."
@@ -120,7 +117,7 @@ class LensCalibration:
             f"The board covered {self.coverage:.0%} of the picture. In each ninth of it:",
             *("".join(f"{share:6.0%}" for share in row) for row in self._thirds()),
             *(f"Left out {name}: {reason}" for name, reason in self.left_out.items()),
-            *self.advice,
+            *self._advice(),
         ]
         return "\n".join(lines)
 

@@ -171,7 +171,7 @@ class Trial:
             message = f"{verdict.message} {credit}"
             if verdict.status == "mistake":
                 message = verdict.message  # a known mistake is told by its message, so that stays whole
-            return dataclasses.replace(verdict, message=message, share=share)
+            return dataclasses.replace(verdict, message=message, _part_credit=share)
 
         for case, each in zip(self._cases, made, strict=True):
             if exercise.dtype and each.dtype != exercise.dtype:

@@ -35,7 +35,6 @@ class Verdict:
         actual: the function's result for it, or None.
         details: those three, written out.
         solution: a worked answer to unfold, once the student has tried and where their copy allows it.
-        share: the part credit, from 0 to 1, of a build that did not pass. Read it through `score`.
     """
 
     name: str
@@ -47,12 +46,12 @@ class Verdict:
     actual: Any = None
     details: str = ""
     solution: str = ""
-    share: float = 0.0
+    _part_credit: float = 0.0  # from 0 to 1, of a build that did not pass
 
     @property
     def score(self) -> float:
         """The share of the exercise's points that was earned: 1 for a pass, and from 0 up otherwise."""
-        return 1.0 if self.passed else self.share
+        return 1.0 if self.passed else self._part_credit
 
     @property
     def passed(self) -> bool:
