@@ -7,10 +7,11 @@ import functools
 import hashlib
 import inspect
 import site
+import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 from typing import Any, Literal
 
 Owner = Literal["labkit", "library", "user"]
@@ -35,6 +36,46 @@ def owner_of(file: str | None) -> Owner:
         return "library" if package in _SHOWING else "labkit"
     installed = any(path.is_relative_to(Path(folder).resolve()) for folder in _INSTALLED)
     return "library" if installed else "user"
+
+
+def module_name_of(value: object) -> str:
+    name = getattr(value, "__module__", None)
+    return name if isinstance(name, str) else "builtins"  # compiled code may name none
+
+
+def owner_of_module(module: ModuleType | None) -> Owner:
+    if module is None:
+        return "user"
+    if module.__name__.partition(".")[0] in sys.stdlib_module_names and "__file__" not in vars(module):
+        return "library"
+    if module.__name__.startswith("_cython_"):  # holds the types that compiled libraries share
+        return "library"
+    folders = vars(module).get("__path__") or ()
+    file = vars(module).get("__file__") or next(iter(folders), None)
+    parent = module.__name__.rpartition(".")[0]
+    if file is None and parent:  # made by a compiled library
+        return owner_of_module(sys.modules.get(parent))
+    return owner_of(file)
+
+
+def identity_of(module_name: str, name: str) -> tuple[str, ...]:
+    """What stands for installed code: its name, and for a library its version and its file's digest."""
+    package = module_name.partition(".")[0]
+    module = sys.modules.get(module_name)
+    if module is None or package in sys.stdlib_module_names or owner_of_module(module) == "labkit":
+        return (module_name, name)
+    # numpy and scipy are in nearly every value, as arrays, and keep their results from version to version.
+    if package in ("numpy", "scipy"):
+        return (module_name, name)
+    version = vars(sys.modules.get(package, module)).get("__version__", "")
+    return (module_name, name, str(version), _source_digest(vars(module).get("__file__")))
+
+
+@functools.cache
+def _source_digest(file: str | None) -> str:
+    if file is None or not file.endswith(".py") or not Path(file).is_file():
+        return ""
+    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
 def labkit_digest() -> str:

@@ -26,7 +26,16 @@ from typing import Any
 import mujoco
 import numpy as np
 
-from labkit._code import Owner, behaviour, globals_read, imports_in, owner_of, with_nested
+from labkit._code import (
+    behaviour,
+    globals_read,
+    identity_of,
+    imports_in,
+    module_name_of,
+    owner_of,
+    owner_of_module,
+    with_nested,
+)
 
 #: A file of these kinds that the code names is taken for an input. Logs and pictures are not.
 _INPUT_SUFFIXES = (
@@ -123,11 +132,8 @@ class _Walk:
         if kind in (dict, MappingProxyType):
             return list(value.items())
         if kind in (np.ndarray, np.memmap):
-            return [
-                str(value.dtype),
-                value.shape,
-                value.tolist() if value.dtype.hasobject else value.tobytes(),
-            ]
+            content = value.tolist() if value.dtype.hasobject else value.tobytes()
+            return [str(value.dtype), value.shape, content]
         if isinstance(value, FunctionType):
             return self._function(value)
         if isinstance(value, CodeType):
@@ -160,13 +166,11 @@ class _Walk:
         closure = [_contents(cell) for cell in function.__closure__ or ()]
         if owner_of(file) != "user":
             # The name is not enough: a decorator's wrapper holds the user's function in its closure.
-            name = _installed(function.__globals__["__name__"], code.co_qualname)
+            name = identity_of(function.__globals__["__name__"], code.co_qualname)
             made_at_run_time = "<locals>" in code.co_qualname
-            return (
-                [name, closure, function.__defaults__, function.__kwdefaults__]
-                if made_at_run_time
-                else [name]
-            )
+            if made_at_run_time:
+                return [name, closure, function.__defaults__, function.__kwdefaults__]
+            return [name]
         self.has_user_code = True
         return [
             code,
@@ -188,7 +192,7 @@ class _Walk:
         value = function.__globals__.get(name)  # None stands for a built-in, such as len
         for attribute in attributes:
             if isinstance(value, ModuleType):
-                if _owner_of_module(value) != "user":
+                if owner_of_module(value) != "user":
                     break
                 value = getattr(value, attribute, None)
             elif _is_data_of(value, attribute):
@@ -208,7 +212,7 @@ class _Walk:
                     return []
                 if owner_of(spec.origin or next(iter(spec.submodule_search_locations or ()), None)) != "user":
                     return []
-            elif _owner_of_module(sys.modules[top]) != "user":
+            elif owner_of_module(sys.modules[top]) != "user":
                 return []
             module = importlib.__import__(name, fromlist=members)
         except Exception:  # whatever the user's module raises
@@ -245,18 +249,18 @@ class _Walk:
         return [code for code in self._on_disk[file] if code.co_qualname == name and "<" not in name]
 
     def _class(self, kind: type) -> list[Any]:
-        module = sys.modules.get(_module_name(kind))
+        module = sys.modules.get(module_name_of(kind))
         members = {name: member for name, member in vars(kind).items() if _is_member(name, member)}
-        if module is None or _owner_of_module(module) == "user":
+        if module is None or owner_of_module(module) == "user":
             self.has_user_code = True
             return [kind.__name__, kind.__bases__, type(kind), _by_name(members)]
         # Of an installed class, only what the user has put in place of a method is of interest.
         replaced = {name: member for name, member in members.items() if _is_users_function(member)}
-        return [_installed(_module_name(kind), kind.__qualname__), _by_name(replaced)]
+        return [identity_of(module_name_of(kind), kind.__qualname__), _by_name(replaced)]
 
     def _module(self, module: ModuleType) -> list[Any]:
-        if _owner_of_module(module) != "user":
-            return [_installed(module.__name__, "")]
+        if owner_of_module(module) != "user":
+            return [identity_of(module.__name__, "")]
         self.has_user_code = True
         members = {name: member for name, member in vars(module).items() if not name.startswith("__")}
         return [_by_name(members)]
@@ -264,12 +268,11 @@ class _Walk:
     def _instance(self, value: Any) -> list[Any]:
         kind = type(value)
         state = getattr(value, "__dict__", {})
-        is_users = _owner_of_module(sys.modules.get(_module_name(kind))) == "user"
+        is_users = owner_of_module(sys.modules.get(module_name_of(kind))) == "user"
         if hasattr(kind, "_fingerprint_"):
             return [kind, value._fingerprint_()]
-        if (
-            "__wrapped__" in state and not is_users
-        ):  # as functools.cache and numba make; the rest is their cache
+        # As functools.cache and numba make. The rest of it is their cache.
+        if "__wrapped__" in state and not is_users:
             return [kind, state["__wrapped__"]]
         try:
             if hasattr(kind, "detach") and hasattr(kind, "__array__"):  # a tensor's pickle holds its address
@@ -282,16 +285,13 @@ class _Walk:
             self.unknown.add(f"an object of type {kind.__name__}")
             return [kind]
         if isinstance(recipe, str):  # an object that has a name of its own, such as np.sin
-            return [kind, _installed(_module_name(value), recipe)]
+            return [kind, identity_of(module_name_of(value), recipe)]
         parts = [list(part) if isinstance(part, Iterator) else part for part in recipe]
         if len(parts) > 2 and type(parts[2]) is dict:
-            fields = {name: field for name, field in parts[2].items() if not _is_cached(kind, name)}
-            parts[2] = _by_name(fields)
+            parts[2] = _uncached(kind, parts[2])
         # A class may leave out of its pickle what it cannot send, and yet depend on it.
         if is_users:
-            parts.append(
-                _by_name({name: field for name, field in state.items() if not _is_cached(kind, name)})
-            )
+            parts.append(_uncached(kind, state))
         return [kind, *parts]
 
     def _note_file(self, name: str, folder: Path = Path()) -> None:
@@ -311,51 +311,15 @@ def _by_name(members: dict[Any, Any]) -> list[tuple[Any, Any]]:
     return sorted(members.items(), key=lambda member: str(member[0]))
 
 
+def _uncached(kind: type, fields: dict[Any, Any]) -> list[tuple[Any, Any]]:
+    return _by_name({name: field for name, field in fields.items() if not _is_cached(kind, name)})
+
+
 def _contents(cell: Any) -> list[Any]:
     try:
         return [cell.cell_contents]
     except ValueError:  # a variable that has no value yet
         return []
-
-
-def _module_name(value: object) -> str:
-    name = getattr(value, "__module__", None)
-    return name if isinstance(name, str) else "builtins"  # compiled code may name none
-
-
-def _owner_of_module(module: ModuleType | None) -> Owner:
-    if module is None:
-        return "user"
-    if module.__name__.partition(".")[0] in sys.stdlib_module_names and "__file__" not in vars(module):
-        return "library"
-    if module.__name__.startswith("_cython_"):  # holds the types that compiled libraries share
-        return "library"
-    folders = vars(module).get("__path__") or ()
-    file = vars(module).get("__file__") or next(iter(folders), None)
-    parent = module.__name__.rpartition(".")[0]
-    if file is None and parent:  # made by a compiled library
-        return _owner_of_module(sys.modules.get(parent))
-    return owner_of(file)
-
-
-def _installed(module_name: str, name: str) -> tuple[str, ...]:
-    """What stands for installed code: its name, and for a library its version and its file's digest."""
-    package = module_name.partition(".")[0]
-    module = sys.modules.get(module_name)
-    if module is None or package in sys.stdlib_module_names or _owner_of_module(module) == "labkit":
-        return (module_name, name)
-    # numpy and scipy are in nearly every value, as arrays, and keep their results from version to version.
-    if package in ("numpy", "scipy"):
-        return (module_name, name)
-    version = vars(sys.modules.get(package, module)).get("__version__", "")
-    return (module_name, name, str(version), _source_digest(vars(module).get("__file__")))
-
-
-@functools.cache
-def _source_digest(file: str | None) -> str:
-    if file is None or not file.endswith(".py") or not Path(file).is_file():
-        return ""
-    return hashlib.sha256(Path(file).read_bytes()).hexdigest()
 
 
 def _is_member(name: str, member: object) -> bool:
@@ -367,11 +331,11 @@ def _is_member(name: str, member: object) -> bool:
 
 
 def _is_users_function(member: object) -> bool:
-    # The methods that @dataclass writes have no file, but have the globals of their class's module.
-    if not isinstance(member, FunctionType) or member.__globals__.get("__name__", "").startswith(
-        "namedtuple_"
-    ):
+    if not isinstance(member, FunctionType):
         return False
+    if member.__globals__.get("__name__", "").startswith("namedtuple_"):
+        return False
+    # The methods that @dataclass writes have no file, but have the globals of their class's module.
     return owner_of(member.__globals__.get("__file__")) == "user"
 
 

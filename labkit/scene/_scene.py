@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import math
 import os
-from collections.abc import Callable
 
 import mujoco
 import numpy as np
@@ -19,15 +18,13 @@ from labkit._notices import notice_mistake
 from labkit._stepping import step_and_report
 from labkit._units import notice_if_degrees, notice_if_millimetres
 from labkit.errors import InputError
-from labkit.scene._describing import described
 from labkit.scene._mjcf import compile_file, compile_text
 from labkit.scene._saved_state import restore_state
 from labkit.scene._saving import save
 from labkit.scene._winding import turn_meshes_outward
 
-#: The parts of an `MjData` that say where everything is, and with those, the rest of its state.
-_POSE_FIELDS = ("qpos", "mocap_pos", "mocap_quat")
-_STATE_FIELDS = (*_POSE_FIELDS, "qvel", "act", "ctrl")
+#: The parts of an `MjData` that say where everything is.
+POSE_FIELDS = ("qpos", "mocap_pos", "mocap_quat")
 
 #: MuJoCo's limits are soft, so a simulated joint can be past one by about this share of its range.
 _SOFT_LIMIT = 0.02
@@ -222,60 +219,14 @@ def as_scene(value: object) -> Scene:
     return value
 
 
-def description_of(scene: Scene) -> mujoco.MjSpec:
-    """The `MjSpec` that the scene's model was compiled from. It is the scene's own, and not a copy."""
-    spec = as_scene(scene)._spec
-    if spec is None:
-        raise InputError(
-            "A compiled model cannot be added to. Use a scene from Scene.load or Scene.from_xml, or an MjSpec."
-        )
-    return spec
-
-
-def edited(scene: Scene | mujoco.MjSpec, edit: Callable[[mujoco.MjSpec], None]) -> Scene:
-    """A new scene whose description has had `edit` applied, in the same state.
-
-    Args:
-        scene: a scene, or a description. It is left as it is.
-        edit: changes the `MjSpec` that it is given. It must add no joint.
-    """
-    if isinstance(scene, mujoco.MjSpec):
-        spec = scene.copy()
-    elif as_scene(scene)._spec is not None:
-        spec = description_of(scene).copy()
-    else:
-        spec, lost = described(scene.model, None)
-        if lost:
-            raise InputError(
-                f"This compiled model cannot be added to, since it would lose its {lost}. "
-                "Use a scene from Scene.load or Scene.from_xml, or an MjSpec."
-            )
-    edit(spec)
-    try:
-        result = Scene._compiled(spec.compile(), spec)
-    except (ValueError, mujoco.FatalError) as error:
-        raise InputError(f"MuJoCo cannot compile the result: {' '.join(str(error).split())}") from None
-    if isinstance(scene, Scene):
-        result.data.time = scene.data.time
-        for field in _STATE_FIELDS:
-            getattr(result.data, field)[:] = getattr(scene.data, field)
-        if result.model.neq == scene.model.neq:
-            result.data.eq_active[:] = scene.data.eq_active
-        mujoco.mj_forward(result.model, result.data)
-    return result
-
-
-def posed_data(scene: Scene, scratch: mujoco.MjData | None = None) -> mujoco.MjData:
-    """An `MjData` with every pose worked out from the scene's `qpos`.
+def posed_data(scene: Scene) -> mujoco.MjData:
+    """A new `MjData` with every pose worked out from the scene's `qpos`.
 
     Args:
         scene: the scene, which is left as it is.
-        scratch: an `MjData` of its model to fill and return, which is faster than making a new one.
     """
-    data = mujoco.MjData(scene.model) if scratch is None else scratch
-    if scratch is not None and scene.model.opt.enableflags & mujoco.mjtEnableBit.mjENBL_SLEEP:
-        mujoco.mj_resetData(scene.model, data)  # or static bodies would keep the poses of its last use
-    for field in _POSE_FIELDS:
+    data = mujoco.MjData(scene.model)
+    for field in POSE_FIELDS:
         values = getattr(scene.data, field)
         if not np.isfinite(values).all():
             raise InputError(f"data.{field} holds NaN or infinity, so nothing has a pose. Try scene.reset().")
