@@ -49,6 +49,15 @@ def as_number(value: object, name: str, *, above: float = -math.inf, below: floa
     raise InputError(f"{name} must be {wanted}, not {reprlib.repr(value)}.")
 
 
+def as_within(value: object, name: str, least: float, most: float = math.inf) -> float:
+    """`value` as a finite float from `least` to `most`, both included."""
+    number = as_number(value, name)
+    if not least <= number <= most:
+        limits = f"{least:g} or more" if most == math.inf else f"from {least:g} to {most:g}"
+        raise InputError(f"{name} must be {limits}, not {number:g}.")
+    return number
+
+
 def as_count(value: object, name: str, *, least: int = 1, most: int | None = None) -> int:
     """`value` as a whole number from `least` to `most`, both included."""
     if isinstance(value, numbers.Integral) and not isinstance(value, bool):

@@ -17,7 +17,7 @@ from labkit._mjmodel._kinds import (
     SPHERE,
     TOUCH_GRID_PLUGIN,
 )
-from labkit._mjmodel._looks import mean_colours, shown_rgba
+from labkit._mjmodel._looks import geom_polish, mean_colours, shown_rgba
 from labkit._mjmodel._names import id_of, is_movable, names, subtree_of, title_of
 from labkit._mjmodel._plugins import touch_grid_slot
 
@@ -37,6 +37,7 @@ __all__ = [
     "SPHERE",
     "TOUCH_GRID_PLUGIN",
     "contact_force",
+    "geom_polish",
     "id_of",
     "is_movable",
     "mean_colours",

@@ -22,10 +22,15 @@ def mean_colours(model: mujoco.MjModel, own: Array, material: Array) -> Array:
     for each in np.unique(material[material >= 0]):
         texture = model.mat_texid[each, int(mujoco.mjtTextureRole.mjTEXROLE_RGB)]
         if texture >= 0:
-            count, channels = (
-                int(model.tex_width[texture] * model.tex_height[texture]),
-                model.tex_nchannel[texture],
-            )
+            count = int(model.tex_width[texture] * model.tex_height[texture])
+            channels = model.tex_nchannel[texture]
             texels = model.tex_data[model.tex_adr[texture] :][: count * channels].reshape(count, channels)
             colours[material == each] *= texels[:: 1 + 2 * (count // 4000), :3].mean(axis=0) / 255
     return np.clip(colours, 0, 1)
+
+
+def geom_polish(model: mujoco.MjModel) -> Array:
+    """(ngeom,) in 0..1: the largest of each material's reflectance, metallic, and specular times shininess."""
+    highlight = model.mat_specular * model.mat_shininess
+    by_material = np.max([model.mat_reflectance, model.mat_metallic, highlight], axis=0).clip(0, 1)
+    return np.append(by_material, 0)[model.geom_matid]  # a geom with no material has -1, and so gets the 0

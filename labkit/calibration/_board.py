@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labkit._arguments import Array, as_count, as_instance, as_number, image_size
+from labkit._arguments import Array, as_count, as_instance, as_number, as_within, image_size
 from labkit._grey import grey_image
 from labkit._units import notice_if_millimetres
 from labkit.calibration._board_in_scene import with_board
@@ -57,11 +57,10 @@ class Board:
             square=square,
         )
         if self.marker is not None:
+            markers = (self.columns + 1) * (self.rows + 1) // 2
             self.__dict__.update(
                 marker=as_number(self.marker, "marker, in metres,", above=0, below=square),
-                dictionary=dictionary_name(
-                    self.dictionary, markers=(self.columns + 1) * (self.rows + 1) // 2
-                ),
+                dictionary=dictionary_name(self.dictionary, markers=markers),
             )
 
     @property
@@ -103,9 +102,8 @@ class Board:
             charuco = charuco_of(self)
             if side * self.marker / self.square < charuco.getDictionary().markerSize + 3:
                 raise InputError(f"A square of {side} px is too small to hold a marker. Raise square_px.")
-            pattern = charuco.generateImage(((self.columns + 1) * side, (self.rows + 1) * side)).astype(
-                np.uint8
-            )
+            size_px = ((self.columns + 1) * side, (self.rows + 1) * side)
+            pattern = charuco.generateImage(size_px).astype(np.uint8)
         return np.pad(pattern, side, constant_values=255)
 
     def poses_in_view(
@@ -127,8 +125,7 @@ class Board:
         if as_instance(camera, Camera).orthographic:
             raise InputError("An orthographic camera has no lens to calibrate.")
         tilt = math.radians(as_number(tilt_deg, "tilt_deg", above=-90, below=90))
-        if not 0.1 <= as_number(reach, "reach") <= 1:
-            raise InputError(f"reach must be from 0.1 to 1, not {reach:g}.")
+        reach = as_within(reach, "reach", 0.1, 1)
         row, column = np.indices((self.rows + 2, self.columns + 2)).reshape(2, -1) - 1
         squares_T = self.square * np.column_stack([column, row, np.zeros(len(row))])
         rng = np.random.default_rng(as_count(seed, "seed", least=0))

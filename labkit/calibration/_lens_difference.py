@@ -27,12 +27,10 @@ def lens_difference(camera: Camera, other: Camera) -> Array:
     Returns:
         (H, W) pixels; NaN where either lens has no such ray.
     """
-    width, height = as_instance(camera, Camera).width, camera.height
-    if (
-        (as_instance(other, Camera).width, other.height) != (width, height)
-        or camera.orthographic
-        or other.orthographic
-    ):
+    as_instance(camera, Camera)
+    as_instance(other, Camera)
+    width, height = camera.width, camera.height
+    if (other.width, other.height) != (width, height) or camera.orthographic or other.orthographic:
         raise InputError(
             f"Only perspective cameras of one size can be compared, not {camera!r} and {other!r}."
         )

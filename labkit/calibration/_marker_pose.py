@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-import os
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from labkit import geometry
 from labkit._arguments import Array, as_array, as_instance
 from labkit._grey import grey_image
 from labkit.calibration._board import Board
+from labkit.calibration._lens import Picture
 from labkit.calibration._marker import Marker
 from labkit.camera import Camera
 from labkit.errors import InputError, NotVisibleError
-
-Picture = str | os.PathLike[str] | ArrayLike
 
 #: Two solutions that are nearer than this, in radians, are the same one.
 _SAME_TILT = np.radians(2)

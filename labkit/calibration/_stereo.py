@@ -71,13 +71,10 @@ def stereo(left: LensCalibration, right: LensCalibration) -> StereoCalibration:
         """(V, 2, N, 2) pixels: each camera's corners, against the board where the other camera puts it."""
         p_L = geometry.transform(X_LR, in_right.reshape(-1, 3))
         p_R = geometry.transform(geometry.invert(X_LR), in_left.reshape(-1, 3))
-        predicted = [
-            camera.project(p).reshape(len(lefts), -1, 2)
-            for camera, p in zip(cameras, (p_L, p_R), strict=True)
-        ]
-        return np.where(
-            np.isnan(corners), np.nan, np.nan_to_num(np.stack(predicted, axis=1) - corners, nan=1e4)
-        )
+        in_pictures = [cameras[0].project(p_L), cameras[1].project(p_R)]
+        predicted = np.stack([uv.reshape(len(lefts), -1, 2) for uv in in_pictures], axis=1)
+        errors = np.nan_to_num(predicted - corners, nan=1e4)  # for a corner that the lens gives no place
+        return np.where(np.isnan(corners), np.nan, errors)
 
     def view_rms(X_LR: Array) -> Array:
         return np.sqrt(np.nanmean(np.sum(misses(X_LR) ** 2, axis=3), axis=(1, 2)))

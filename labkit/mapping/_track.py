@@ -143,11 +143,10 @@ def _best_of(followers: list[Follower], views: Iterator[Frame | Scan | None]) ->
             follower.add(view)
         if len(followers) == 2:
             first, second = (each.fixes[-1].evidence.residual for each in followers)
-            if first + second > 0:
-                # A residual of zero means that nothing fitted.
-                lead += (
-                    2 * (first - second) / (first + second) if first and second else np.sign(second - first)
-                )
+            if first > 0 and second > 0:
+                lead += 2 * (first - second) / (first + second)
+            else:  # a residual of zero means that nothing fitted
+                lead += np.sign(second - first)
             if abs(lead) > _DECISIVE_LEAD:
                 followers = [followers[int(lead > 0)]]
     return followers[-1] if lead > 0 else followers[0]

@@ -13,7 +13,7 @@ from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
-from labkit._arguments import Array, as_count, as_instance, as_number
+from labkit._arguments import Array, as_count, as_instance, as_within
 from labkit._device_entries import devices_in
 from labkit.camera import Camera, Frame, capture
 from labkit.errors import InputError
@@ -61,11 +61,7 @@ class Effect(ABC):
     def _check_not_negative(self, *names: str, most: float = math.inf) -> None:
         """Make each of these fields a float from 0 to `most`."""
         for name in names:
-            label = f"{type(self).__name__}'s {name}"
-            value = as_number(getattr(self, name), label)
-            if not 0 <= value <= most:
-                limits = "0 or more" if most == math.inf else f"from 0 to {most:g}"
-                raise InputError(f"{label} must be {limits}, not {value:g}.")
+            value = as_within(getattr(self, name), f"{type(self).__name__}'s {name}", 0, most)
             object.__setattr__(self, name, value)
 
 

@@ -170,9 +170,8 @@ def _unit_noise(shape: tuple[int, ...], blob_px: float, rng: np.random.Generator
 
 def _stretch_rows(noise: Array, rows: int, blob_px: float, rng: np.random.Generator) -> Array:
     """`rows` rows, each a blend of the two nearest rows of `noise`, which lie `blob_px` apart."""
-    place = (
-        np.arange(rows) / blob_px + rng.random()
-    )  # a random start, so that no grid shows over many pictures
+    start = rng.random()  # so that no grid shows over many pictures
+    place = np.arange(rows) / blob_px + start
     fraction, whole = np.modf(place)
     above = whole.astype(int)
 

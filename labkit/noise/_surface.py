@@ -11,7 +11,7 @@ import numpy as np
 
 from labkit._arguments import Array
 from labkit._depth_normals import normals_in_camera
-from labkit._mjmodel import mean_colours, shown_rgba
+from labkit._mjmodel import geom_polish, mean_colours, shown_rgba
 from labkit._rays import is_simulated, snapshot_of
 from labkit.camera import Frame
 
@@ -100,9 +100,6 @@ def finishes(frame: Frame) -> tuple[Array, Array]:
         colours = mean_colours(model, model.geom_rgba, material)
         brightness = colours.max(axis=1, initial=0)
 
-        highlight = model.mat_specular * model.mat_shininess
-        material_polish = np.max([model.mat_reflectance, model.mat_metallic, highlight], axis=0)
-        polish = np.append(material_polish, 0)[material]  # a geom with no material has -1, and so gets the 0
         alpha = shown_rgba(model, model.geom_rgba, material)[:, 3]
-        gloss = np.maximum(polish, 1 - alpha)
+        gloss = np.maximum(geom_polish(model), 1 - alpha)
         return brightness, gloss

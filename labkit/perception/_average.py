@@ -62,13 +62,11 @@ def _of_one_camera(frames: Iterable[Frame]) -> list[Frame]:
     first = views[0]
     for index, view in enumerate(views):
         same_size = view.depth.shape == first.depth.shape
-        same_lens = same_size and np.allclose(view.camera.K, first.camera.K)
-        same_lens &= (view.camera.distortion, view.camera.fisheye) == (
-            first.camera.distortion,
-            first.camera.fisheye,
-        )
+        same_K = same_size and np.allclose(view.camera.K, first.camera.K)
+        same_lens = view.camera.distortion == first.camera.distortion
+        same_model = view.camera.fisheye == first.camera.fisheye
         same_pose = np.allclose(view.camera.X_WC, first.camera.X_WC)
-        if not (same_lens and same_pose):
+        if not (same_K and same_lens and same_model and same_pose):
             raise InputError(
                 f"Frame {index} has another camera than frame 0, so their pixels do not correspond. "
                 "To join different views, use fuse()."

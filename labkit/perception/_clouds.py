@@ -8,12 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._arguments import Array, as_array, as_number
+from labkit._masks import Names
 from labkit.camera import Frame
 from labkit.errors import InputError
 from labkit.perception._inputs import notice_if_large_for
-
-#: One name or id, several, or none.
-Names = str | int | Iterable[str | int] | None
 
 
 def fuse(frames: Iterable[Frame], *, geom: Names = None, body: Names = None, subtree: Names = None) -> Array:

@@ -102,6 +102,5 @@ def _histogram(chroma: Array) -> Array:
     red, _, blue = (chroma * _COLOUR_BINS).astype(int).T
     counts = np.bincount(red * _COLOUR_BINS + blue, minlength=_COLOUR_BINS**2)
     shares = counts.reshape(_COLOUR_BINS, _COLOUR_BINS) / len(chroma)
-    return ndimage.gaussian_filter(
-        shares, 0.6
-    )  # or a colour on the border of two bins would not match itself
+    # Without the blur, a colour on the border of two bins would not match itself.
+    return ndimage.gaussian_filter(shares, 0.6)

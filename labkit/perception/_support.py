@@ -52,9 +52,8 @@ def clearance(surface: Surface, largest: float) -> tuple[Array, bool]:
         flat for flat in others if _is_half_hidden(flat, rest, surface) and not _is_level(flat, wide)
     ]
     walls = [flat for flat in upright if _is_wall(flat, upright + half_hidden, surface)]
-    tables = [
-        flat for i, flat in enumerate(wide) if not _is_level(flat, wide[:i])
-    ]  # a warped one comes twice
+    # A warped table is found twice.
+    tables = [flat for i, flat in enumerate(wide) if not _is_level(flat, wide[:i])]
     floors = [floor for table in tables for floor in _floor_on(table, walls, tolerance, surface)]
     if not walls:
         floors = [flat for flat in floors if _is_tray(flat, rest, surface)]

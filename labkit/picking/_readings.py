@@ -96,9 +96,8 @@ class Instruments:
         values = touch.values.copy()
         deviation = self._deviation("pads")
         if deviation:
-            values[:3] += self._pad_noise.normal(
-                0, deviation, values[:3].shape
-            )  # the forces, not the torques
+            # On the forces, and not the torques.
+            values[:3] += self._pad_noise.normal(0, deviation, values[:3].shape)
         X_WS = touch.X_WS if X_error is None else X_error @ touch.X_WS
         # A warning may name what the pad touches.
         return dataclasses.replace(touch, values=values, X_WS=X_WS, warnings=())

@@ -79,9 +79,8 @@ def fit(R_WG: Array, p_WG: Array, half_opening: Array, points: Array, normals: A
 
     reach = np.zeros((count, 2))
     contacts = np.zeros((count, 2, 3))
-    facing = np.zeros(
-        (count, 2, 3)
-    )  # each patch's mean normal, turned so that a good one is +x on both sides
+    # Each patch's mean normal, turned so that a good one is +x on both sides.
+    facing = np.zeros((count, 2, 3))
     for side, sign in enumerate((-1, 1)):
         toward_finger = sign * p_G[:, 0]
         reach[:, side] = _max_by_pose(pose, toward_finger, count)

@@ -9,7 +9,7 @@ import numpy as np
 
 from labkit import geometry
 from labkit._arguments import Array, as_count, as_number
-from labkit._mjmodel import mean_colours, shown_rgba
+from labkit._mjmodel import geom_polish, mean_colours, shown_rgba
 from labkit._rays import Picture, Snapshot, draw
 from labkit._units import notice_if_millimetres
 from labkit.camera import Camera
@@ -109,9 +109,7 @@ class _Finishes:
             material = model.geom_matid
             albedo = mean_colours(model, model.geom_rgba, material).mean(axis=1)
             alpha = shown_rgba(model, model.geom_rgba, material)[:, 3]
-            highlight = model.mat_specular * model.mat_shininess
-            polishes = np.max([model.mat_reflectance, model.mat_metallic, highlight], axis=0).clip(0, 1)
-            polish = np.append(polishes, 0)[material]  # a geom with no material has -1, and so gets the 0
+            polish = geom_polish(model)
 
         # Flexes and skins come after the geoms. They count as grey, matt and opaque.
         others = (0, len(snapshot.shapes.kind) + 1 - len(albedo))

@@ -85,12 +85,10 @@ class Pair:
                 in the right one. NaN means unknown, and so does a disparity that puts the point at infinity.
         """
         if not are_rectified(self.left_camera, self.right_camera):
-            is_swapped = (
-                geometry.transform(geometry.invert(self.left_camera.X_WC), self.right_camera.position)[0] < 0
-            )
-            advice = (
-                "Swap left and right." if is_swapped else "Call rectified() first, and match its pictures."
-            )
+            X_LR = geometry.invert(self.left_camera.X_WC) @ self.right_camera.X_WC
+            advice = "Call rectified() first, and match its pictures."
+            if X_LR[0, 3] < 0:
+                advice = "Swap left and right."
             raise InputError(f"This pair is not rectified. {advice}")
         disparity = as_array(disparity, "disparity", self.left.shape, finite=False)
         # Some rectified pairs, such as Middlebury's, have principal points in different columns.

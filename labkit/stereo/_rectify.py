@@ -82,9 +82,8 @@ def redrawn(picture: Array, old: Camera, new: Camera) -> tuple[Array, Array]:
     uv = old.project(p_W).reshape(new.height, new.width, 2)
     is_inside = (uv >= 0) & (uv <= (old.width, old.height))
     is_blank = ~(is_inside[..., 0] & is_inside[..., 1])
-    places = np.where(is_blank[..., None], 0, uv - 0.5).astype(
-        np.float32
-    )  # OpenCV's first pixel is at (0, 0)
+    # OpenCV's first pixel is at (0, 0).
+    places = np.where(is_blank[..., None], 0, uv - 0.5).astype(np.float32)
     redrawn = cv2.remap(
         picture, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
     )

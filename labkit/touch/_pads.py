@@ -51,9 +51,8 @@ def add_grid(
     grid = Grid(size=size, fov_deg=fov_deg, gamma=gamma, channels=channels)  # type: ignore[arg-type]
 
     def edit(spec: mujoco.MjSpec) -> None:
-        is_behind_built_pad = (
-            spec.geom(taxel_name(site, 0)) is not None
-        )  # and so far behind, with small angles
+        # The site of a built pad is far behind it, and so has small angles.
+        is_behind_built_pad = spec.geom(taxel_name(site, 0)) is not None
         if not is_behind_built_pad:
             notice_if_radians("fov_deg", max(grid.fov_deg))
         build_grid(spec, find_named(spec.sites, "site", site), name, grid)

@@ -61,7 +61,7 @@ class Rules:
     def after(self, known: Knowledge, measurement: Measurement) -> Knowledge:
         """What is known after a measurement that is no older than `known`."""
         seconds = measurement.time - known.time
-        track = known.track and self._predicted(known.track, seconds)
+        track = self._predicted(known.track, seconds) if known.track else None
         tentative = [self._predicted(each, seconds) for each in known.tentative]
         if measurement.H is None:
             return self._after_positions(track, tentative, measurement)
@@ -78,11 +78,14 @@ class Rules:
         self, track: Hypothesis | None, tentative: list[Hypothesis], measurement: Measurement
     ) -> Knowledge:
         # 1. A track that was seen lately chooses first. One that was not has a wide gate, which clutter can enter.
-        left, nis, accepted = measurement.z, np.nan, False
+        left = measurement.z  # the readings that no track has taken yet
+        nis = np.nan
+        accepted = False
         if track:
             nis, taken = self._nearest(track, left, measurement)
             if taken is not None and track.misses < self.confirm:
-                track, accepted = self._updated(track, left[taken], measurement), True
+                track = self._updated(track, left[taken], measurement)
+                accepted = True
                 left = np.delete(left, taken, axis=0)
             else:
                 track = _missed(track, measurement)

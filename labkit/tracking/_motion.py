@@ -63,14 +63,8 @@ class Motion(ABC):
 
 
 @dataclass(frozen=True)
-class ConstantVelocity(Motion):
-    """The object keeps its velocity, but for an acceleration that is white noise.
-
-    Attributes:
-        process_noise: m/s: the standard deviation of the change in each velocity over one second. Its square
-            is the noise's spectral density, q.
-        dimensions: how many coordinates a position has, from 1 to 12.
-    """
+class _WhiteNoise(Motion):
+    """The settings of a model that has the same noise along each axis."""
 
     process_noise: float
     _: KW_ONLY
@@ -79,6 +73,17 @@ class ConstantVelocity(Motion):
     def __post_init__(self) -> None:
         keep_number(self, "process_noise", below=1e9, or_zero=True)
         as_count(self.dimensions, "dimensions", most=12)
+
+
+@dataclass(frozen=True)
+class ConstantVelocity(_WhiteNoise):
+    """The object keeps its velocity, but for an acceleration that is white noise.
+
+    Attributes:
+        process_noise: m/s: the standard deviation of the change in each velocity over one second. Its square
+            is the noise's spectral density, q.
+        dimensions: how many coordinates a position has, from 1 to 12.
+    """
 
     def linearize(self, state: Array, seconds: float) -> tuple[Array, Array, Array]:
         F, Q = self._matrices(seconds)
@@ -97,21 +102,13 @@ class ConstantVelocity(Motion):
 
 
 @dataclass(frozen=True)
-class RandomWalk(Motion):
+class RandomWalk(_WhiteNoise):
     """The object stays where it is, but for small random steps. Its state is its position alone.
 
     Attributes:
         process_noise: metres: the standard deviation of the change in each coordinate over one second.
         dimensions: how many coordinates a position has, from 1 to 12.
     """
-
-    process_noise: float
-    _: KW_ONLY
-    dimensions: int = 2
-
-    def __post_init__(self) -> None:
-        keep_number(self, "process_noise", below=1e9, or_zero=True)
-        as_count(self.dimensions, "dimensions", most=12)
 
     @property
     def state_size(self) -> int:

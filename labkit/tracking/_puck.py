@@ -7,13 +7,13 @@ import dataclasses
 import mujoco
 import numpy as np
 
-from labkit._arguments import Array, as_count
+from labkit._arguments import Array, as_count, as_within
 from labkit.camera import Frame, capture
 from labkit.noise import Axial, Sensor, d435
 from labkit.scene import Scene
 from labkit.tracking._detect import detect
 from labkit.tracking._measurement import Measurement
-from labkit.tracking._trial import FRAME_PERIOD, Trial, delays, depth_alone, up_to
+from labkit.tracking._trial import FRAME_PERIOD, Trial, delays, depth_alone
 
 _WIDTH = 128
 #: Inside the cushions, and from half the puck's height to well above it.
@@ -43,9 +43,9 @@ def record_puck(seed: int, *, noise: float = 1.0, latency: float = 0.1, hidden_f
         hidden_for: seconds from 0 to 3 for which the arm stays over the puck. At 0 it keeps away.
     """
     rng = np.random.default_rng(as_count(seed, "seed", least=0))
-    sensor = _sensor(up_to(noise, "noise", 2))
-    latency = up_to(latency, "latency", 0.5)
-    hidden_for = up_to(hidden_for, "hidden_for", 3)
+    sensor = _sensor(as_within(noise, "noise", 0, 2))
+    latency = as_within(latency, "latency", 0, 0.5)
+    hidden_for = as_within(hidden_for, "hidden_for", 0, 3)
 
     scene = _launched(rng)
     parked = _PARKED * rng.choice((-1, 1))

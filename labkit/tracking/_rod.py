@@ -6,14 +6,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from labkit import geometry
-from labkit._arguments import Array, as_count
+from labkit._arguments import Array, as_count, as_within
 from labkit.camera import Frame, capture
 from labkit.noise import d435
 from labkit.robot import Arm, pointing_down
 from labkit.scene import Scene
 from labkit.touch import add_gripper_pads, read_touch
 from labkit.tracking._measurement import Measurement
-from labkit.tracking._trial import FRAME_PERIOD, Trial, delays, depth_alone, up_to
+from labkit.tracking._trial import FRAME_PERIOD, Trial, delays, depth_alone
 
 _WIDTH = 96
 #: Metres: the errors of the camera and of the pads, as measured on a rod at rest in the fingers.
@@ -45,7 +45,7 @@ def record_rod(seed: int, *, latency: float = 0.1) -> Trial:
         latency: seconds from 0 to 0.5: the mean delay of a picture. Each is up to 30% shorter or longer.
     """
     rng = np.random.default_rng(as_count(seed, "seed", least=0))
-    latency = up_to(latency, "latency", 0.5)
+    latency = as_within(latency, "latency", 0, 0.5)
     scene, arm = _holding_the_rod(rng)
     slip_starts = np.array([0.7, 1.4, 2.1]) + rng.uniform(-0.2, 0.2, 3)
     slip_ends = slip_starts + rng.uniform(0.035, 0.05, 3)

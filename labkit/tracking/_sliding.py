@@ -8,7 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 
 import numpy as np
 
-from labkit._arguments import Array, as_array, keep_number
+from labkit._arguments import Array, as_array, as_within, keep_number
 from labkit.errors import InputError
 from labkit.tracking._motion import ConstantVelocity, Motion
 
@@ -46,8 +46,7 @@ class Sliding(Motion):
     def __post_init__(self) -> None:
         for name in ("process_noise", "friction", "restitution", "wall_friction", "bounce_noise"):
             keep_number(self, name, below=1e9, or_zero=True)
-        if self.restitution > 1:
-            raise InputError(f"restitution must be from 0 to 1, not {self.restitution:g}.")
+        as_within(self.restitution, "restitution", 0, 1)
         low, high = as_array(self.walls, "walls", (2, 2)).tolist()
         if low[0] >= high[0] or low[1] >= high[1]:
             raise InputError(f"walls must be (least x, least y) and then the greatest, not {low} and {high}.")

@@ -105,7 +105,8 @@ class Tracker:
         size = self._rules.motion.state_size
         mean = np.full((len(times), size), np.nan)
         covariance = np.full((len(times), size, size), np.nan)
-        nis, accepted = np.full(len(given), np.nan), np.zeros(len(given), bool)
+        nis = np.full(len(given), np.nan)
+        accepted = np.zeros(len(given), bool)
         for row, time in enumerate(times):
             while waiting and given[waiting[0]].arrival <= time:
                 index = waiting.popleft()
@@ -173,6 +174,5 @@ class Tracker:
 
     def __repr__(self) -> str:
         particles = self._rules.particles
-        return (
-            f"Tracker({self._rules.motion!r}, {f'{particles} particles' if particles else 'Kalman filter'})"
-        )
+        kind = f"{particles} particles" if particles else "Kalman filter"
+        return f"Tracker({self._rules.motion!r}, {kind})"

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from labkit._arguments import Array, as_number
+from labkit._arguments import Array
 from labkit.camera import Frame
-from labkit.errors import InputError
 from labkit.tracking._measurement import Measurement
 
 FRAME_PERIOD = 1 / 30
@@ -49,11 +48,3 @@ def depth_alone(frame: Frame) -> Frame:
 def delays(latency: float, count: int, rng: np.random.Generator) -> Array:
     """(count,) seconds. They vary by more than a frame's period at the default, so pictures overtake each other."""
     return latency * rng.uniform(1 - _DELAY_SPREAD, 1 + _DELAY_SPREAD, count)
-
-
-def up_to(value: object, name: str, most: float) -> float:
-    """A setting from 0 to `most`, both included."""
-    number = as_number(value, name)
-    if not 0 <= number <= most:
-        raise InputError(f"{name} must be from 0 to {most:g}, not {number:g}.")
-    return number

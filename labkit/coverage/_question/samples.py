@@ -200,9 +200,8 @@ class _Sampler:
         )
 
     def _on_surfaces(self, geoms: Array, step: float) -> tuple[Array, Array, Array]:
-        plan = (
-            None if self.objects_are_named else self.plan
-        )  # an object that is asked for counts outdoors too
+        # An object that is asked for counts outdoors too.
+        plan = None if self.objects_are_named else self.plan
         points, normals, owners = surface_points(self.world, plan, geoms, step)
         if self.box is None:
             return points, normals, owners

@@ -12,6 +12,7 @@ from labkit.teaching._notebooks import cell_name, read_notebook
 from labkit.teaching._sources import lessons
 from labkit.teaching.handout._blanks import student_notebook
 from labkit.teaching.handout._contents import handout
+from labkit.teaching.handout._searching import bare
 
 #: A shorter solution, such as `return a + b`, may well stand elsewhere by chance.
 _TELLING = 30
@@ -37,16 +38,10 @@ def leaks(notebook: Path) -> Iterator[str]:
     if marked:
         places |= {name: files[name].decode(errors="replace") for name in files if name.endswith(".py")}
     for cell in nb.cells:
-        for solution in map(_bare, solution_blocks(cell.source)):
+        for solution in map(bare, solution_blocks(cell.source)):
             for place, text in places.items():
-                if len(solution) >= _TELLING and solution in _bare(text):
+                if len(solution) >= _TELLING and solution in bare(text):
                     yield (
                         f"{place} gives students the solution of {cell_name(nb, cell)}. "
                         "Delete it there, or put it between ### BEGIN SOLUTION and ### END SOLUTION."
                     )
-
-
-def _bare(code: str) -> str:
-    """With no spacing, and no comment after code. A line that is commented out still counts."""
-    without_remarks = re.sub(r"(?m)(?<=[^\s#])[ \t]+#.*$", "", code)
-    return re.sub(r"[\s#]", "", without_remarks)

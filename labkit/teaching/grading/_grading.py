@@ -126,9 +126,8 @@ class Grading:
                 roster=self._roster,
                 ignore=self._ignored,
             )
-        manual = ManualSheet(
-            self._outputs.named("manual.csv")
-        )  # again, since it may have been edited meanwhile
+        # Read again, since it may have been edited meanwhile.
+        manual = ManualSheet(self._outputs.named("manual.csv"))
         manual.apply(marked.results, marked.lessons)
         column = self._column or ", ".join(marked.lessons)
         book = gradebook(marked.results, self._roster, column) if self._roster else Gradebook({}, [])

@@ -61,9 +61,8 @@ class Worker:
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         environment |= dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(home))
         environment |= dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYTHONUTF8"), "1")
-        environment["LABKIT_DATA_DIR"] = str(
-            home
-        )  # which has no real data, so lessons skip it and never download
+        # That folder has no real data, so lessons skip it and never download.
+        environment["LABKIT_DATA_DIR"] = str(home)
         # Another home hides packages that were installed with --user, so say where they are.
         found = [str(Path(__file__).parents[3]), *(each for each in sys.path if "-packages" in each)]
         environment |= {"PYTHONPATH": os.pathsep.join(found), "MUJOCO_GL": "disable", "MPLBACKEND": "agg"}

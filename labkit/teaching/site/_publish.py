@@ -40,9 +40,8 @@ def put_in_place(site: Path, out: Path) -> None:
     names = sorted(path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file())
     contents = out / _CONTENTS
     earlier = contents.read_text(encoding="utf-8").splitlines() if contents.is_file() else []
-    write_whole(
-        contents, "\n".join(sorted({*earlier, *names}))
-    )  # so that a copy that is cut short can be mended
+    # This comes first, so that a copy that is cut short can be mended.
+    write_whole(contents, "\n".join(sorted({*earlier, *names})))
     for name in set(earlier) - set(names):
         path = out / name
         if path.is_file() and path.resolve().is_relative_to(out):
