@@ -217,15 +217,16 @@ SIGMA = 0.003
 
 
 def recordings(rng: np.random.Generator) -> Iterator[Case]:
-    """An object that wanders as the model says, but turns back while it is hidden."""
+    """An object that wanders as the model says, but turns back while it is hidden. Pictures come unevenly."""
     for process_noise in (0.022, 0.004, 0.002, 0.001):
         q, heading = process_noise**2, rng.uniform(0, 2 * np.pi)
-        times = np.arange(PICTURES) / 30
-        kicks = rng.multivariate_normal(np.zeros(4), shaking(1 / 30, q), PICTURES)
+        intervals = rng.uniform(0.5, 1.5, PICTURES) / 30
+        times = np.cumsum(intervals) - intervals[0]
         state = np.array([0.5, 0, 0.7 * np.cos(heading), 0.7 * np.sin(heading)])
         truth, detections = [], []
-        for index, kick in enumerate(kicks):
-            state = carrying(1 / 30) @ state + kick
+        for index, dt in enumerate(intervals):
+            kick = np.linalg.cholesky(shaking(dt, q)) @ rng.normal(size=4)
+            state = carrying(dt) @ state + kick
             if index == HIDDEN.start + 5:
                 state[2:] *= -1
             found = [] if index in HIDDEN or index % 12 == 11 else [rng.normal(state[:2], SIGMA)]
@@ -246,8 +247,8 @@ def closeness(result: ndarray, case: Case) -> tuple[float, str]:
     measured = f"The mean error is {before:.1f} mm before the gap and {after:.1f} mm after it. A pass needs 3.2 mm."
     if before > 3.2:
         measured += (
-            " Check that R holds sigma squared, that q is not squared again, that the first velocity has a"
-            " large variance, and that index 0 is not taken for a miss, as `if best:` would take it."
+            " Does each dt come from `times`? Does R hold sigma squared, and is q used as it is?"
+            " Has the first velocity a large variance? Is index 0 taken for a miss, as by `if best:`?"
         )
     elif after > 3.2:
         measured += " The object turned back while it was hidden. Do you start again, with a new P too?"
@@ -263,9 +264,10 @@ def filtered(
     """It never starts again."""
     H, R = np.eye(2, 4), sigma**2 * np.eye(2)
     x, P = np.append(detections[0][0], (0, 0)), np.diag([sigma**2, sigma**2, 1, 1])
-    F, Q, path = carrying(times[1] - times[0]), shaking(times[1] - times[0], q), [x[:2]]
-    for candidates in detections[1:]:
-        x, P = F @ x, F @ P @ F.T + Q
+    path = [x[:2]]
+    for dt, candidates in zip(np.diff(times), detections[1:], strict=True):
+        F = carrying(dt)
+        x, P = F @ x, F @ P @ F.T + shaking(dt, q)
         best = least_within(nis_of(candidates, x[:2], P[:2, :2] + R), limit)
         if best is not None:
             x, P = combined(x, P, candidates[best], H, R)

@@ -31,3 +31,11 @@ def test_fixed_gains_pass_and_raw_detections_do_not(seed):
     assert FOLLOW.check(alpha_beta, seed=seed).passed
     raw = FOLLOW.check(lambda *inputs: alpha_beta(*inputs, alpha=1), seed=seed)
     assert not raw.passed and "mean error" in raw.message
+
+
+def test_a_fixed_interval_between_pictures_does_not_pass():
+    def evenly(times, detections, sigma, q):
+        return alpha_beta(np.arange(len(times)) / 30, detections, sigma, q)
+
+    verdict = FOLLOW.check(evenly, seed=0)
+    assert not verdict.passed and "each dt come from `times`" in verdict.message
