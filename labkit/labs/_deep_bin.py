@@ -61,10 +61,15 @@ def deep_bin_lab(policy: binpick.WristPolicy | None = None, episode: binpick.Epi
 
         y = slice_mm / 1000
         pictures = {"from above": _from_above(bin_map, in_doubt, y, action)}
-        if cut == "through the fingers" and isinstance(action, binpick.Grasp):
-            pictures["through the fingers; bar 10 mm"] = _through_the_fingers(bin_map, in_doubt, action)
+        grasps_to_come = [later for _, later in steps[number:] if isinstance(later, binpick.Grasp)]
+        note = ""
+        if cut == "through the fingers" and grasps_to_come:
+            picture_of_cut = _through_the_fingers(bin_map, in_doubt, grasps_to_come[0])
+            pictures["through the next grasp; bar 10 mm"] = picture_of_cut
         else:
             pictures["the slice, from the side"] = _slice(bin_map, in_doubt, y)
+            if cut == "through the fingers":
+                note = "No grasp follows this picture, so there are no fingers to cut through."
 
         # An attempt's first picture is from above the bin's middle.
         _, before = steps[number - 1]
@@ -82,13 +87,14 @@ def deep_bin_lab(policy: binpick.WristPolicy | None = None, episode: binpick.Epi
             caption="Blue: surface. Orange: unseen and blocked. Red: fingers.",
             figure=lambda: _figure(bin_map, in_doubt, action),
             readout=readout,
+            note=note,
             result=bin_map,
         )
 
     edge_mm = 3 * ((500 * bin.width - 6) // 3)
     controls: dict[str, Control] = {
         "picture": Timeline("Picture", 1, max(2, len(steps)), 1, group="Episode"),
-        "cut": Choice("Cut", ["through the fingers", "along the bin"], group="Slice"),
+        "cut": Choice("Cut", ["along the bin", "through the fingers"], group="Slice"),
         "slice_mm": Slider("At y (mm)", -edge_mm, edge_mm, 0, step=3, group="Slice"),
         "unseen": Choice("Unseen space", _RULES, group="Map"),
     }
@@ -210,4 +216,4 @@ def _figure(bin_map: binpick.BinMap, in_doubt: Array, action: object) -> go.Figu
         lines["hand"] = hand_outline(action.X_WG, action.opening, 0.12)
     x, y = bin.length / 2 + _BORDER, bin.width / 2 + _BORDER
     bounds = (-x, -y, 0), (x, y, bin.height + 0.06)
-    return plots.cloud({"seen": bin_map.points, "edge of the unseen": frontier}, lines=lines, bounds=bounds)
+    return plots.cloud({"seen": bin_map.points, "frontier": frontier}, lines=lines, bounds=bounds)

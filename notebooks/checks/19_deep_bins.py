@@ -214,13 +214,25 @@ def lengths_inside(eye: ndarray, points: ndarray, boxes: ndarray) -> ndarray:
     return (leaves - enters).clip(0).max(axis=1) * np.linalg.norm(eye - points, axis=1)
 
 
+def is_in_any(points: ndarray, boxes: ndarray) -> ndarray:
+    """(N,): whether each point is in one of the boxes (B, 2, 3)."""
+    is_between = (points[:, None] >= boxes[:, 0]) & (points[:, None] <= boxes[:, 1])
+    return is_between.all(axis=2).any(axis=1)
+
+
+def near_misses(eye: ndarray, seen: ndarray, boxes: ndarray, voxel: float) -> Iterator[int]:
+    """The indices of the seen points that are best hidden if the boxes move half a voxel, each of six ways."""
+    for shift in voxel / 2 * np.vstack([np.eye(3), -np.eye(3)]):
+        yield from np.argsort(lengths_inside(eye, seen, boxes + shift))[-12:]
+
+
 def heaps(rng: np.random.Generator) -> Iterator[Case]:
     """A negative index wraps round into the far wall. Rays that only graze a solid are left out."""
     for side in (-1, 1):
         shape = np.array([48, 36, 30])
         voxel = rng.uniform(0.003, 0.005)
         corner = rng.uniform((-0.12, -0.09, 0.02), (-0.08, -0.06, 0.04))
-        block, shelf = [(20, 2, 0), (28, 14, 18)], [(10, 18, 16), (36, 32, 19)]
+        block, shelf = [(20, 2, 0), (28, 14, 18)], [(7, 18, 16), (27, 32, 19)]
         beam, far_wall = [(44, 0, 24), (48, 36, 30)], [(0, 0, 0), (4, 36, 30)]
         cells = np.array([block, shelf, beam, far_wall])
         if side < 0:
@@ -230,18 +242,19 @@ def heaps(rng: np.random.Generator) -> Iterator[Case]:
             solid[tuple(map(slice, low, high))] = True
 
         boxes = corner + voxel * cells
-        grown = boxes + 1.5 * voxel * np.array([[-1], [1]])
+        is_at_border = (cells == 0) | (cells == shape)  # where ways of leaving the grid may differ
+        margins = voxel * np.where(is_at_border, 1.1, 0.1) * np.array([[-1], [1]])
         eye = corner + voxel * np.array([24 + side * 110, 18, 120]) + rng.uniform(-0.01, 0.01, 3)
-        points = corner + voxel * rng.uniform(0.5, shape - 0.5, (4000, 3))
-        is_outside = (
-            ((points[:, None] < grown[:, 0]) | (points[:, None] > grown[:, 1])).any(axis=2).all(axis=1)
-        )
-        cores = boxes + 0.75 * voxel * np.array([[1], [-1]])
-        is_hidden = is_outside & (lengths_inside(eye, points, cores) > 1.7 * voxel)
-        is_seen = is_outside & (lengths_inside(eye, points, grown) == 0)
-        kept = rng.permutation(
-            np.append(np.flatnonzero(is_hidden)[:150], np.flatnonzero(is_seen)[:150])
-        )
+        points = corner + voxel * rng.uniform(0.5, shape - 0.5, (12_000, 3))
+        points = points[~is_in_any(points, boxes + 1.5 * voxel * np.array([[-1], [1]]))]
+        hidden = points[lengths_inside(eye, points, boxes - margins) > 1.7 * voxel]
+        seen = points[lengths_inside(eye, points, boxes + margins) == 0]
+
+        asked = [*range(100), *near_misses(eye, seen, boxes, voxel)]
+        seen = seen[np.unique(asked)]
+        points = np.vstack([hidden[:150], seen])
+        is_seen = np.arange(len(points)) >= len(points) - len(seen)
+        kept = rng.permutation(len(points))
         inputs = {"eye": eye, "points": points[kept], "solid": solid, "corner": corner, "voxel": voxel}
         yield Case(inputs, is_seen[kept])
 
@@ -255,11 +268,13 @@ def agreement(result: ndarray, case: Case) -> tuple[float, str]:
     of_seen, of_hidden = is_right[case.expected].mean(), is_right[~case.expected].mean()
     measured = f"You found {of_seen:.0%} of the visible points and {of_hidden:.0%} of the hidden ones."
     measured += " At most 2 in 100 of each may be wrong."
-    if of_hidden < of_seen:
-        advice = " Do your steps reach the top of the grid, and are they short enough for a shelf three voxels thick?"
+    if of_seen < 0.98:
+        measured += " Is each index rounded down, with nothing added?"
+        measured += " Is everything outside the grid empty, on all six sides?"
     else:
-        advice = " Is everything outside the grid empty, on all six sides?"
-    return (min(of_seen, of_hidden) - 0.5) / 0.48, measured + advice
+        measured += " Do your steps reach the top of the grid?"
+        measured += " Are they short enough for a shelf three voxels thick?"
+    return (min(of_seen, of_hidden) - 0.5) / 0.48, measured
 
 
 visible = Exercise("visible", heaps, score=agreement, points=4, tolerance=0.01)
@@ -290,3 +305,17 @@ def straight_up(
     eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float
 ) -> ndarray:
     return ~is_hit((points - corner) / voxel, np.array([0.0, 0, 1]), solid)
+
+
+@visible.mistake(
+    "You round to the nearest index, which moves every solid by half a voxel. Round down instead."
+)
+def rounded(eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float) -> ndarray:
+    return ~is_hit((points - corner) / voxel + 0.5, eye - points, solid)
+
+
+@visible.mistake("Every index is one too high. The voxel that begins at `corner` is (0, 0, 0).")
+def one_too_high(
+    eye: ndarray, points: ndarray, solid: ndarray, corner: ndarray, voxel: float
+) -> ndarray:
+    return ~is_hit((points - corner) / voxel + 1, eye - points, solid)

@@ -46,6 +46,14 @@ def test_it_empties_a_bin_gently_and_says_so(laid_out):
     assert [each["Outcome"] for each in readouts if "Outcome" in each].count("verified") == 2
     assert readouts[-1]["Next"] == "call it empty"
 
+    lab.set(cut="through the fingers")
+    assert "No grasp follows" in lab.view.note
+    lab.set(picture=1)
+    through_fingers = lab.view.image
+    assert lab.view.readout["Next"] == "look again" and not lab.view.note
+    lab.set(cut="along the bin")
+    assert not np.array_equal(lab.view.image, through_fingers)
+
 
 def test_it_leans_away_from_a_wall_where_an_upright_hand_has_no_room(laid_out):
     heap = laid_out(("spice_jar", 0.15, 0, (90, 0, 0)), bin=DEEP_BIN)
