@@ -13,7 +13,8 @@ from labkit.plots import _plan
 from labkit.plots._cloud import _trace, cloud
 from labkit.plots._style import INK, Figure, plain
 
-_MOST_TRIANGLES, _MOST_DOTS = 60_000, 5000
+_MOST_TRIANGLES = 60_000
+_MOST_DOTS = 5000
 
 
 def coverage_3d(
@@ -58,12 +59,30 @@ def coverage_3d(
 
 
 def _furniture_in(geometry: Geometry, box: Array) -> tuple[Array, Array]:
-    """The triangles that reach into the box as seen from above, thinned if there are too many, and their colours."""
+    """The triangles that reach into the box as seen from above, coarsened if there are too many, and their colours."""
     triangles, rgba = geometry.furniture()
     overlaps = (triangles.max(axis=1) >= box[0]) & (triangles.min(axis=1) <= box[1])
-    kept = np.flatnonzero(overlaps[:, :2].all(axis=1))
-    kept = kept[:: len(kept) // _MOST_TRIANGLES + 1]
-    return triangles[kept], rgba[kept]
+    kept = overlaps[:, :2].all(axis=1)
+    triangles, rgba = triangles[kept], rgba[kept]
+
+    # Vertex clustering: triangles whose corners merge vanish, and their neighbours close the gap.
+    cube_size = np.ptp(box, axis=0).max() / 1000
+    while len(triangles) > _MOST_TRIANGLES:
+        triangles = _merged_corners(triangles, cube_size)
+        edges = triangles - np.roll(triangles, 1, axis=1)
+        kept = edges.any(axis=2).all(axis=1)
+        triangles, rgba = triangles[kept], rgba[kept]
+        cube_size *= 1.5
+    return triangles, rgba
+
+
+def _merged_corners(triangles: Array, cube_size: float) -> Array:
+    """The triangles, with all the corners in each cube of a grid moved onto one of them."""
+    corners = triangles.reshape(-1, 3)
+    cubes = np.floor(corners / cube_size).astype(np.int64)
+    cube_numbers = cubes @ (1, 2**21, 2**42)  # numbers sort far faster than rows
+    _, first_in_cube, cube_of = np.unique(cube_numbers, return_index=True, return_inverse=True)
+    return corners[first_in_cube[cube_of]].reshape(-1, 3, 3)
 
 
 def _by_colour(triangles: Array, rgba: Array) -> list[dict[str, Any]]:

@@ -49,6 +49,21 @@ def test_the_3d_view_stops_a_frustum_at_the_bedrooms_walls(result):
     assert min(frustum.x) > 6 and 10.9 < max(frustum.x) < 11 and min(frustum.z) >= 0
 
 
+def test_a_dense_mesh_is_drawn_with_fewer_triangles_and_no_holes(monkeypatch):
+    monkeypatch.setattr("labkit.plots._coverage_3d._MOST_TRIANGLES", 2000)
+    ball = '<mesh name="ball" builtin="sphere" params="4" scale="0.5 0.5 0.5"/>'  # 5,120 triangles
+    geom = '<geom type="mesh" mesh="ball" pos="0 0 0.5"/>'
+    scene = lk.Scene.from_xml(f"<mujoco><asset>{ball}</asset><worldbody>{geom}</worldbody></mujoco>")
+    figure = lk.plots.coverage_3d(estimate(scene, [], [(-1, -1, 0), (1, 1, 1)]))
+
+    (mesh,) = figure.select_traces({"type": "mesh3d"})
+    vertices = np.column_stack([mesh.x, mesh.y, mesh.z])
+    a, b, c = vertices[mesh.i], vertices[mesh.j], vertices[mesh.k]
+    area = np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2
+    assert len(a) <= 2000
+    assert area == pytest.approx(4 * np.pi * 0.5**2, rel=0.03)
+
+
 def test_pages_open_offline_and_labels_stay_text(result, tmp_path):
     paths = lk.plots.save_coverage(result, tmp_path / "new")
     assert [path.name for path in paths] == ["heatmap_2d.html", "coverage_3d.html"]
