@@ -65,13 +65,6 @@ def placement_lab(
         result = Contest(floor.measure(hung), rival(budget), budget)
         yours, theirs = result.yours.fraction(), result.search.fraction()
         drawn = result.yours if shown == "yours" else result.search
-        verdict = (
-            "you win"
-            if result.won
-            else f"{100 * (theirs - yours):.1f} points behind"
-            if theirs > yours
-            else "a tie"
-        )
         return View(
             image=floor.picture(drawn, height),
             caption=f"{'your' if shown == 'yours' else 'the search’s'} layout, from above at z = {height:g} m",
@@ -79,7 +72,7 @@ def placement_lab(
             readout={
                 "You": f"{yours:.1%} for {result.yours.total_cost:g}",
                 "The search": f"{theirs:.1%} for {result.search.total_cost:g}",
-                "So far": "over budget" if result.yours.total_cost > budget else verdict,
+                "So far": _verdict(result),
                 "Your unique shares (%)": shares(result.yours),
             },
             note=faults(drawn),
@@ -102,3 +95,11 @@ def placement_lab(
         "height": height_choice(area),
     }
     return Lab("Placement lab", play, controls)
+
+
+def _verdict(contest: Contest) -> str:
+    if contest.yours.total_cost > contest.budget:
+        return "over budget"
+    if contest.won:
+        return "you win"
+    return "a tie" if contest.yours.fraction() == contest.search.fraction() else "behind"
