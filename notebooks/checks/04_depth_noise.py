@@ -192,6 +192,14 @@ def not_centred(points: ndarray, eye: ndarray) -> ndarray:
 
 
 @patch_normal.mistake(
+    "You subtracted one mean of all the numbers. Each coordinate has its own: `mean(axis=0)`."
+)
+def one_mean(points: ndarray, eye: ndarray) -> ndarray:
+    shifted = points - points.mean()
+    return facing(np.linalg.eigh(shifted.T @ shifted)[1][:, 0], eye - points.mean(axis=0))
+
+
+@patch_normal.mistake(
     "The line is right, but an eigenvector's sign is arbitrary. Turn it toward the camera."
 )
 def any_sign(points: ndarray, eye: ndarray) -> ndarray:
@@ -239,7 +247,7 @@ def on_the_table(result: tuple[ndarray, float], case: Case) -> tuple[float, str]
         f"It is {1000 * gap:.2f} mm from the table (RMS), and a pass needs {100 * threshold:.1f} mm."
     )
     if gap < 2 * threshold:
-        measured += " Three noisy points fix a plane poorly: do you refit it to all of its inliers?"
+        measured += " Refit the plane to its inliers, find them again, and repeat."
     return (6 - gap / threshold) / 5.9, measured
 
 
@@ -254,7 +262,8 @@ ransac_plane = Exercise(
 
 
 @ransac_plane.mistake(
-    "This is the least-squares plane of all the points, which the outliers drag. Refit to the inliers alone."
+    "This is the least-squares plane of all the points, which the outliers drag. Refit to the inliers alone. "
+    "If every point is an inlier, the normal that measures their distances is not of length 1."
 )
 def all_points(points: ndarray, threshold: float) -> tuple[ndarray, float]:
     normal = axes(points)[:, 0]

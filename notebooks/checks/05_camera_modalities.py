@@ -361,7 +361,20 @@ def agreement(result: ndarray, case: FlowCase) -> tuple[float, str]:
     marks = np.minimum(np.array(list(shares.values())) / 0.99, 1)
     # A product of the two halves, or a picture of nothing but NaN would earn most of the marks.
     score = marks[:2].mean() * (1 + marks[2:].mean()) / 2
-    return score, f"The pixels {worst}, and {shares[worst]:.0%} of yours do so."
+    measured = f"The pixels {worst}, and {shares[worst]:.0%} of yours do so."
+    wrong = case.groups[worst] & ~right
+    return score, measured + likely_cause(result[wrong], case.expected[wrong])
+
+
+def likely_cause(flow: ndarray, expected: ndarray) -> str:
+    """A question that fits the wrong pixels, (N, 2); "" if none does."""
+    if np.isnan(expected).all():
+        return ""
+    if np.isnan(flow).mean() > 0.5:
+        return " Most of the rest are NaN. Does your depth test use the later z, with a margin?"
+    if np.isclose(flow, expected, rtol=0, atol=0.75).all():
+        return " The rest are close. Do you start from each pixel's centre, (u + 0.5, v + 0.5)?"
+    return ""
 
 
 dense_flow = Exercise("dense_flow", passing_crates, score=agreement, points=3, tolerance=0.1)

@@ -248,14 +248,21 @@ camera_sees = Exercise("camera_sees", cluttered_rooms, score=agreement, points=3
 
 
 def gate_mistake(
-    message: str, *, start: float = 0, end: float = 1, by_depth: bool = False, square: bool = False
+    message: str,
+    *,
+    start: float = 0,
+    end: float = 1,
+    by_depth: bool = False,
+    square: bool = False,
+    transposed: bool = False,
 ) -> None:
     """A box blocks a ray where they meet between `start` and `end`, and the point itself is at 1."""
 
     @camera_sees.mistake(message)
     def wrong(p_W: ndarray, X_WS: ndarray, boxes: ndarray, *optics: float) -> ndarray:
         fovy_deg, aspect, near, far = optics
-        x, y, z = lk.geometry.transform(lk.geometry.invert(X_WS), p_W).T
+        R_WS = X_WS[:3, :3].T if transposed else X_WS[:3, :3]
+        x, y, z = ((p_W - X_WS[:3, 3]) @ R_WS).T
         reach = x if by_depth else np.linalg.norm([x, y, z], axis=0)
         edge = x * np.tan(np.radians(fovy_deg) / 2)
         in_view = (abs(z) <= edge) & (abs(y) <= edge * (1 if square else aspect))
@@ -274,6 +281,9 @@ gate_mistake(
     "You test the whole line through the camera and the point. Only s from 0 to 1 lies between them.",
     start=-np.inf,
     end=np.inf,
+)
+gate_mistake(
+    "Your rotation is transposed. Points are rows, so `@ R_WS` takes them from W to S.", transposed=True
 )
 gate_mistake("Your range gate tests x, the depth. It must test the distance.", by_depth=True)
 gate_mistake("Your picture is square. Its side edges have `aspect` times the top's slope.", square=True)

@@ -107,6 +107,13 @@ def weighted(A: ndarray, cost: ndarray, counts: ndarray, k: int, money: float) -
     return pick(A @ np.maximum(k - counts, 0) / cost, cost <= money)
 
 
+@greedy_step.mistake(
+    "Your gains are only True or False: `@` between two bool arrays does not count. Use `&` and a sum."
+)
+def bool_product(A: ndarray, cost: ndarray, counts: ndarray, k: int, money: float) -> int:
+    return pick(A @ (counts < k) / cost, cost <= money)
+
+
 @greedy_step.mistake("Your choice may cost more than `money`. Give such candidates a merit of −1.")
 def on_credit(A: ndarray, cost: ndarray, counts: ndarray, k: int, money: float) -> int:
     return pick((A & (counts < k)).sum(axis=1) / cost, True)
