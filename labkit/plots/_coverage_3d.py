@@ -70,7 +70,7 @@ def _furniture_in(geometry: Geometry, box: Array) -> tuple[Array, Array]:
     while len(triangles) > _MOST_TRIANGLES:
         triangles = _merged_corners(triangles, cube_size)
         edges = triangles - np.roll(triangles, 1, axis=1)
-        kept = edges.any(axis=2).all(axis=1)
+        kept = np.linalg.norm(edges, axis=2).min(axis=1) > 0
         triangles, rgba = triangles[kept], rgba[kept]
         cube_size *= 1.5
     return triangles, rgba
@@ -87,7 +87,8 @@ def _merged_corners(triangles: Array, cube_size: float) -> Array:
 
 def _by_colour(triangles: Array, rgba: Array) -> list[dict[str, Any]]:
     shades, shade_of = np.unique((255 * rgba[:, :3]).astype(int), axis=0, return_inverse=True)
-    look = {"flatshading": True, "lighting": {"ambient": 0.7}}
+    # With its usual epsilon, Plotly leaves small triangles unlit.
+    look = {"flatshading": True, "lighting": {"ambient": 0.7, "facenormalsepsilon": 0}}
     return [
         _mesh(triangles[shade_of.ravel() == index], color=f"rgb({r},{g},{b})", **look)
         for index, (r, g, b) in enumerate(shades)
