@@ -130,6 +130,13 @@ def test_a_build_that_does_no_work_earns_next_to_nothing(name, idle):
     assert check(name, idle).score < 0.05
 
 
+def test_a_flow_with_no_margin_or_slightly_off_is_told_its_likely_cause():
+    no_margin = check("dense_flow", lambda K, first, second: by_ids_and_depth(K, first, second, margin=0))
+    slightly_off = check("dense_flow", lambda K, first, second: by_ids_and_depth(K, first, second) + 0.2)
+    assert "with a margin?" in no_margin.message
+    assert "each pixel's centre" in slightly_off.message
+
+
 @pytest.mark.parametrize(
     "on_top",
     [

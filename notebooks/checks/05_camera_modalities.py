@@ -372,8 +372,8 @@ def likely_cause(flow: ndarray, expected: ndarray) -> str:
         return ""
     if np.isnan(flow).mean() > 0.5:
         return " Most of the rest are NaN. Does your depth test use the later z, with a margin?"
-    if np.isclose(flow, expected, rtol=0, atol=0.75).all():
-        return " The rest are close. Do you start from each pixel's centre, (u + 0.5, v + 0.5)?"
+    if np.isclose(flow, expected, rtol=0, atol=0.75).mean() > 0.9:
+        return " Most of the rest are close. Do you start from each pixel's centre, (u + 0.5, v + 0.5)?"
     return ""
 
 
