@@ -91,6 +91,26 @@ def test_an_instructor_gets_the_sources_and_keeps_their_edits_and_deletions(star
     assert not any(".new" in name for name in names("week1"))
 
 
+@pytest.mark.parametrize("edited", ["notebooks/14_new.ipynb", "notebooks/checks/14_new.py"])
+def test_an_instructors_edited_lesson_is_never_half_upgraded(start, course, edited):
+    parts = ["notebooks/14_new.ipynb", "notebooks/checks/14_new.py", "quizzes/14_new.json"]
+    add_lesson(course, "14_new")
+    start("teaching", "--instructor")
+    teaching = Path("teaching")
+    (teaching / edited).write_text((teaching / edited).read_text() + "\n")
+    before = [(teaching / name).read_text() for name in parts]
+    for name in parts:
+        (course / name).write_text((course / name).read_text().replace("secret", "newer"))
+
+    assert "quiz of 14_new belong together" in start("teaching")
+    assert "14_new" not in start("teaching")
+    assert [(teaching / name).read_text() for name in parts] == before
+
+    (teaching / edited).with_stem("14_new.new").replace(teaching / edited)
+    start("teaching")
+    assert all((teaching / name).read_text() == (course / name).read_text() for name in parts)
+
+
 def test_a_hand_out_has_only_its_lessons_with_their_data(start, teaching, monkeypatch):
     monkeypatch.chdir(teaching)  # which makes it the source
     start("../week1", "--lessons", "13")

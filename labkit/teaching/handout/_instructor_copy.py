@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 
 from labkit._folders import bundled_course
@@ -9,8 +10,16 @@ from labkit._notices import notice
 from labkit.course.folder import MARKING, Record, is_student_copy
 from labkit.errors import InputError
 from labkit.teaching._sources import FOLDERS, course_files, files_for, lessons, lessons_named
+from labkit.teaching.handout._originals import own_files
 from labkit.teaching.handout._student_copy import refuse_sources
-from labkit.teaching.handout._updating import INSTRUCTOR_RECORD, Changes, plain_errors, update_files
+from labkit.teaching.handout._updating import (
+    INSTRUCTOR_RECORD,
+    Changes,
+    digest,
+    holds,
+    plain_errors,
+    update_files,
+)
 
 
 def make_instructor_copy(
@@ -42,12 +51,30 @@ def make_instructor_copy(
         refuse_sources(target, course, names)
         deleted = {name for name in record.sha256 if chosen is None and not (target / name).exists()}
         contents = {name: (course / name).read_bytes() for name in names if name not in deleted}
-        changes = update_files(target, contents, record.sha256)
+        # New checks beside an old notebook would mark exercises that the students never saw.
+        contested = [name for name in known if _is_changed_by_both(target, name, contents, record)]
+        held_back = [name for lesson in contested for name in own_files(lesson)]
+        changes = update_files(target, contents, record.sha256, held_back=held_back)
         for name in FOLDERS:
             (target / name).mkdir(exist_ok=True)
         record.source = str(source.resolve()) if source else None
         record.write(target / INSTRUCTOR_RECORD)
-    return changes
+    notes = [
+        f"The notebook, checks and quiz of {lesson} belong together, so take all its newer files or none."
+        for lesson in contested
+        if len(changes.kept.keys() & own_files(lesson)) > 1
+    ]
+    return dataclasses.replace(changes, notes=tuple(notes))
+
+
+def _is_changed_by_both(target: Path, lesson: str, contents: dict[str, bytes], record: Record) -> bool:
+    """Whether the instructor has edited a file of this lesson that the course has a newer version of."""
+    for name in contents.keys() & own_files(lesson):
+        given = record.sha256.get(name)
+        newest = digest(contents[name])
+        if given != newest and (target / name).is_file() and not holds(target / name, given, newest):
+            return True
+    return False
 
 
 def _is_their_own(target: Path, course: Path, lesson: str, record: Record) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import itertools
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -48,8 +48,13 @@ def is_instructor_copy(folder: Path) -> bool:
     return os.path.isfile(folder / INSTRUCTOR_RECORD)  # noqa: PTH113 (Path.is_file raises on a closed folder)
 
 
-def update_files(target: Path, contents: Mapping[str, bytes], hashes: dict[str, str]) -> Changes:
-    """Add missing files, refresh untouched ones, and put the rest beside what is there. Updates `hashes`."""
+def update_files(
+    target: Path, contents: Mapping[str, bytes], hashes: dict[str, str], *, held_back: Collection[str] = ()
+) -> Changes:
+    """Add missing files, refresh untouched ones, and put the rest beside what is there. Updates `hashes`.
+
+    The files that are `held_back` are treated as if they had been edited.
+    """
     added = []
     refreshed = []
     kept = {}
@@ -60,7 +65,7 @@ def update_files(target: Path, contents: Mapping[str, bytes], hashes: dict[str, 
             write_whole(path, content)
             added.append(name)
         elif not holds(path, new):
-            if not holds(path, hashes.get(name)):
+            if name in held_back or not holds(path, hashes.get(name)):
                 is_outdated = hashes.get(name) != new
                 beside = _put_beside(target, name, content, hashes) if is_outdated else None
                 if beside:
