@@ -155,7 +155,7 @@ def _why_not_defined(item: Item, work: Work, plan: Plan, run: Run) -> Mark:
     causes += [failure for step, failure in run.failures.items() if item.name in step.binds]
     if causes:
         return Mark(item, "error", f"`{item.name}` was never defined. {causes[-1]}")
-    cause = work.damage or "Was its cell deleted, or the function renamed?"
+    cause = work.damage or "Was it deleted or renamed, or added to the lesson after this copy was made?"
     return Mark(item, "missing", f"There is no function named `{item.name}`. {cause}")
 
 
