@@ -58,7 +58,7 @@ CAUSES = (
         "This Python lacks its venv module. On Debian and Ubuntu, add it and run this again:\n"
         "  sudo apt install python{}.{}-venv".format(*sys.version_info[:2]),
     ),
-    (r"No space left|Errno 28|quota exceeded", "The disk is full. Free about 1.5 GB and run this again."),
+    (r"No space left|Errno 28|quota exceeded", "The disk is full. Free about 2 GB and run this again."),
     (
         r"Long Path|WinError 206",
         "This folder's path is too long for Windows. Move it nearer the top, such as to C:\\labkit.",
