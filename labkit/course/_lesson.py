@@ -7,7 +7,15 @@ import os
 from typing import Any
 
 from labkit._folders import enclosing_course, find
-from labkit.course.exercises import ExerciseError, Function, Verdict, exercises_in, read_own_data
+from labkit._notices import notice_mistake
+from labkit.course.exercises import (
+    EXAMPLE_ID,
+    ExerciseError,
+    Function,
+    Verdict,
+    exercises_in,
+    read_own_data,
+)
 from labkit.course.folder import Progress, solutions_to_unfold
 from labkit.errors import InputError, UnknownNameError
 
@@ -81,12 +89,17 @@ class Lesson:
 
         Args:
             student_id: your student number, login or email address, as the class list has it. With "example",
-                you get data that is nobody's.
+                you get data that is nobody's, and a notice that says so.
 
         Returns:
             The arguments of the assignment's exercise, by name.
         """
-        return read_own_data(self.path.parents[1] / "data" / self.name, str(student_id))
+        data = read_own_data(self.path.parents[1] / "data" / self.name, str(student_id))
+        if student_id == EXAMPLE_ID:
+            notice_mistake(
+                "example id", f"This is not your own data yet. Put your id in place of `{EXAMPLE_ID}`."
+            )
+        return data
 
     def __repr__(self) -> str:
         return f"Lesson({self.name!r}, exercises: {', '.join(self.exercises)})"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import json
+import re
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from labkit._files import read_text, write_whole
 from labkit._lesson_numbers import label_of
+from labkit.course.exercises import EXAMPLE_ID
 from labkit.course.folder import STUDENT_RECORD, Record, is_student_copy, saved_attempts
 from labkit.errors import FileError, InputError
 from labkit.teaching._archives import file_name
@@ -26,6 +28,8 @@ from labkit.teaching.handout._updating import digest, plain_errors
 
 _PROGRESS = ".labkit/progress.json"
 _NAME = ".labkit/name.txt"
+#: A line of code such as `MY_ID = "example"`, which is how an assignment is handed out.
+_SETS_EXAMPLE_ID = re.compile(rf"""^MY_ID *= *["']{EXAMPLE_ID}["']""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class Packed:
         own_files: the notebooks and other files that differ from what was handed out.
         answers: how many quiz questions have an answer.
         left_out: each of the student's own files that is not in it, with the reason.
-        warnings: a sentence for each file that is missing or damaged.
+        warnings: a sentence for each file that is missing or damaged, or that still loads the example's data.
     """
 
     path: Path
@@ -145,7 +149,21 @@ def _work_in(
             warnings.append(
                 f"notebooks/{lesson}.ipynb is missing. If you renamed it, it is packed under its new name."
             )
+    for file in files.own:
+        if file.endswith(".ipynb") and _has_example_id(copy / file):
+            warnings.append(
+                f'{file} still has MY_ID = "{EXAMPLE_ID}", and a result for that data earns nothing. '
+                "Put in your own id, run the notebook, save it, and submit again."
+            )
     return contents, files
+
+
+def _has_example_id(notebook: Path) -> bool:
+    try:
+        cells = read_notebook(notebook).cells
+    except FileError:  # `_slimmed` has warned of it
+        return False
+    return any(cell.cell_type == "code" and _SETS_EXAMPLE_ID.search(cell.source) for cell in cells)
 
 
 def _slimmed(notebook: Path, warnings: list[str]) -> bytes:

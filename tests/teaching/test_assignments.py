@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from scipy.spatial.transform import Rotation
 
 import labkit as lk
+from labkit import _notices
 from labkit._folders import bundled_course
 from labkit.course.exercises import exercises_in, plain, read_own_data
 from labkit.course.folder import solution_blocks
@@ -183,6 +184,32 @@ def test_the_starter_loads_its_data_while_it_is_graded(course, assign, grade, tm
         assert [row["answer"].split() for row in csv.DictReader(file)] == [
             ["spread", "=", "3", "So", "it", "is", "3."]
         ] * 2
+
+
+def test_the_example_id_is_pointed_out_on_loading_and_submitting(
+    course, assign, labkit, tmp_path, caplog, monkeypatch
+):
+    def submitted():
+        status, printed = labkit("submit", "--name", "Student One", "--dir", copy)
+        assert status == 0, printed
+        return printed
+
+    assign()
+    copy = tmp_path / "copy"
+    make_student_copy(copy, course, chosen=["hw2"])
+    monkeypatch.setattr(_notices, "_said", set())
+    lesson = lk.Lesson(copy / "notebooks/checks/hw2_touch_pad.py")
+    lesson.own_data("0070001")
+    assert "not your own data" not in caplog.text
+    lesson.own_data("example")
+    assert "not your own data" in caplog.text
+
+    assert "MY_ID" not in submitted()  # the assignment has not been started
+    path = copy / "notebooks/hw2_touch_pad.ipynb"
+    path.write_text(path.read_text("utf-8").replace("raise NotImplementedError", "return 1"), "utf-8")
+    assert "Warning: notebooks/hw2_touch_pad.ipynb still has MY_ID" in submitted()
+    path.write_text(path.read_text("utf-8").replace('\\"example\\"', "70001"), "utf-8")
+    assert "MY_ID" not in submitted()
 
 
 def test_a_score_that_fails_the_truth_fails_the_check(course, assign, labkit):
