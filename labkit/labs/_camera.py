@@ -140,7 +140,7 @@ def _who_sees_it(adjustable: AdjustableScene, posed: Scene, other_than: str) -> 
         if name != other_than:
             glance = capture(posed, adjustable.camera(posed, name, GLANCE_WIDTH), backend="rays")
             if glance.mask(subtree=adjustable.body).any():
-                return f" The camera {name} sees it."
+                return f" The camera `{name}` sees it."
     return ""
 
 

@@ -79,7 +79,7 @@ def test_it_takes_a_free_body_before_a_marker_and_says_where_to_find_it(world):
             <body name="marker" mocap="true" pos="0.5 0 0.5"><geom size=".2"/></body>
             <body name="block"><freejoint/><geom size=".1"/></body>""")
     )
-    assert lab.view.note.startswith("block is out of view") and "The camera above sees it" in lab.view.note
+    assert lab.view.note.startswith("block is out of view") and "The camera `above` sees it" in lab.view.note
     assert len(lab.set(camera="above").points)
     lab.set(move_x=1, move_z=-1, pan_deg=-45)
     assert "hidden behind marker" in lab.view.note
