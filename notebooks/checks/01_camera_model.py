@@ -143,6 +143,14 @@ def wrong_turn(K: ndarray, X_WC: ndarray, p_W: ndarray) -> ndarray:
     return pixels_of(K, (p_W - X_WC[:3, 3]) @ X_WC[:3, :3].T)
 
 
+@project.mistake(
+    "You inverted the pose, but its rotation is the wrong way round. With points in rows, multiply by `R_CW.T`."
+)
+def inverse_untransposed(K: ndarray, X_WC: ndarray, p_W: ndarray) -> ndarray:
+    X_CW = lk.geometry.invert(X_WC)
+    return pixels_of(K, p_W @ X_CW[:3, :3] + X_CW[:3, 3])
+
+
 @project.mistake("These are (zu, zv). Divide each row by its z in the camera's frame.")
 def not_divided(K: ndarray, X_WC: ndarray, p_W: ndarray) -> ndarray:
     p_C = in_camera(X_WC, p_W)
@@ -217,6 +225,11 @@ def lines_through(slopes: ndarray, uv: ndarray) -> ndarray:
     return matrix(fx, fy, cx, cy)
 
 
+def fitted(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
+    p_C = in_camera(X_WC, p_W)
+    return lines_through(p_C[:, :2] / p_C[:, 2:], uv)
+
+
 @fit_intrinsics.mistake("You took the slopes in the world's frame. Move the points into C first.")
 def in_the_world(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
     return lines_through(p_W[:, :2] / p_W[:, 2:], uv)
@@ -226,8 +239,7 @@ def in_the_world(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
     "You applied `X_WC` to the points. Going from the world to C takes its inverse."
 )
 def pose_not_inverted(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
-    p = lk.geometry.transform(X_WC, p_W)
-    return lines_through(p[:, :2] / p[:, 2:], uv)
+    return fitted(lk.geometry.invert(X_WC), p_W, uv)
 
 
 @fit_intrinsics.mistake(
@@ -241,8 +253,7 @@ def without_slopes(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
     "f and c have changed places. `np.polyfit` returns the gradient first, then the intercept."
 )
 def exchanged(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
-    p_C = in_camera(X_WC, p_W)
-    K = lines_through(p_C[:, :2] / p_C[:, 2:], uv)
+    K = fitted(X_WC, p_W, uv)
     return matrix(K[0, 2], K[1, 2], K[0, 0], K[1, 1])
 
 
@@ -250,8 +261,19 @@ def exchanged(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
     "You used only two points, and each pixel is a little off. Fit a line through all of them."
 )
 def two_points(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
-    p_C = in_camera(X_WC, p_W[:2])
-    return lines_through(p_C[:, :2] / p_C[:, 2:], uv[:2])
+    return fitted(X_WC, p_W[:2], uv[:2])
+
+
+@fit_intrinsics.mistake(
+    "cx and cy are 0.5 too large. `uv` holds coordinates, not indices, so add nothing."
+)
+def centred_again(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
+    return fitted(X_WC, p_W, uv + 0.5)
+
+
+@fit_intrinsics.mistake("You treated `uv` as rows and columns. It is (u, v) already: use it as it is.")
+def as_indices(X_WC: ndarray, p_W: ndarray, uv: ndarray) -> ndarray:
+    return fitted(X_WC, p_W, uv[:, ::-1] + 0.5)
 
 
 def unknown_cameras(rng: np.random.Generator) -> Iterator[Case]:
@@ -279,7 +301,10 @@ def closeness(result: tuple, case: Case) -> tuple[float, str]:
     if not np.allclose(X_WC[3], (0, 0, 0, 1), atol=1e-6):
         return 0, "The last row of a pose must be (0, 0, 0, 1)."
     if not np.allclose(R_WC.T @ R_WC, np.eye(3), atol=0.02):
-        return 0, "The top left 3 × 3 of your X_WC is not a rotation."
+        return 0, (
+            "The top left 3 × 3 of your X_WC is not a rotation. Test the steps in turn: does P give back `uv`, "
+            "is r₃ a unit vector, and are r₁ and r₂ unit vectors at right angles to it?"
+        )
     if np.linalg.det(R_WC) < 0 or min(K[0, 0], K[1, 1]) < 0:
         return 0, "Your camera is mirrored. Depths and focal lengths must be positive: check P's sign."
     px = np.abs(K - true_K).max()

@@ -124,6 +124,11 @@ def untransposed(depth: ndarray, K: ndarray, X_WC: ndarray) -> ndarray:
     return along(rays_of(depth.shape, K), depth, lk.geometry.pose(X_WC[:3, :3].T, X_WC[:3, 3]))
 
 
+@back_project.mistake("K's inverse is transposed. With pixels in rows, multiply by `inv(K).T`.")
+def k_untransposed(depth: ndarray, K: ndarray, X_WC: ndarray) -> ndarray:
+    return along(rays_of(depth.shape, K.T), depth, X_WC)
+
+
 @back_project.mistake(
     "You applied the inverse of `X_WC`. It already goes from the camera to the world."
 )
