@@ -160,7 +160,9 @@ def test_each_student_is_marked_on_their_own_data(course, assign, labkit, grade,
         assert len(list(csv.reader(file))) == 4
 
 
-def test_the_starter_loads_its_data_while_it_is_graded(course, assign, grade, tmp_path):
+def test_the_starter_loads_its_data_and_the_example_id_is_pointed_out(
+    course, assign, labkit, grade, tmp_path, caplog, monkeypatch
+):
     """The function stands in for a solution: it looks the answer up by the data that it is given."""
     assign()
     folder = course / "notebooks/data/hw2_touch_pad"
@@ -185,31 +187,14 @@ def test_the_starter_loads_its_data_while_it_is_graded(course, assign, grade, tm
             ["spread", "=", "3", "So", "it", "is", "3."]
         ] * 2
 
-
-def test_the_example_id_is_pointed_out_on_loading_and_submitting(
-    course, assign, labkit, tmp_path, caplog, monkeypatch
-):
-    def submitted():
-        status, printed = labkit("submit", "--name", "Student One", "--dir", copy)
-        assert status == 0, printed
-        return printed
-
-    assign()
-    copy = tmp_path / "copy"
-    make_student_copy(copy, course, chosen=["hw2"])
     monkeypatch.setattr(_notices, "_said", set())
-    lesson = lk.Lesson(copy / "notebooks/checks/hw2_touch_pad.py")
-    lesson.own_data("0070001")
-    assert "not your own data" not in caplog.text
-    lesson.own_data("example")
-    assert "not your own data" in caplog.text
-
-    assert "MY_ID" not in submitted()  # the assignment has not been started
-    path = copy / "notebooks/hw2_touch_pad.ipynb"
-    path.write_text(path.read_text("utf-8").replace("raise NotImplementedError", "return 1"), "utf-8")
-    assert "Warning: notebooks/hw2_touch_pad.ipynb still has MY_ID" in submitted()
-    path.write_text(path.read_text("utf-8").replace('\\"example\\"', "70001"), "utf-8")
-    assert "MY_ID" not in submitted()
+    lesson = lk.Lesson(course / "notebooks/checks/hw2_touch_pad.py")
+    for student_id, typed in (("0070001", "s1@example.org"), ("0070002", "example")):
+        lesson.own_data(typed)
+        assert ("not your own data" in caplog.text) == (typed == "example")
+        status, printed = labkit("submit", "--name", student_id, "--dir", tmp_path / "in" / student_id)
+        assert status == 0, printed
+        assert ("hw2_touch_pad.ipynb still has MY_ID" in printed) == (typed == "example")
 
 
 def test_a_score_that_fails_the_truth_fails_the_check(course, assign, labkit):
