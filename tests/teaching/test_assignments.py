@@ -12,6 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 from scipy.spatial.transform import Rotation
 
 import labkit as lk
+from labkit import _notices
 from labkit._folders import bundled_course
 from labkit.course.exercises import exercises_in, plain, read_own_data
 from labkit.course.folder import solution_blocks
@@ -159,7 +160,9 @@ def test_each_student_is_marked_on_their_own_data(course, assign, labkit, grade,
         assert len(list(csv.reader(file))) == 4
 
 
-def test_the_starter_loads_its_data_while_it_is_graded(course, assign, grade, tmp_path):
+def test_the_starter_loads_its_data_and_the_example_id_is_pointed_out(
+    course, assign, labkit, grade, tmp_path, caplog, monkeypatch
+):
     """The function stands in for a solution: it looks the answer up by the data that it is given."""
     assign()
     folder = course / "notebooks/data/hw2_touch_pad"
@@ -183,6 +186,15 @@ def test_the_starter_loads_its_data_while_it_is_graded(course, assign, grade, tm
         assert [row["answer"].split() for row in csv.DictReader(file)] == [
             ["spread", "=", "3", "So", "it", "is", "3."]
         ] * 2
+
+    monkeypatch.setattr(_notices, "_said", set())
+    lesson = lk.Lesson(course / "notebooks/checks/hw2_touch_pad.py")
+    for student_id, typed in (("0070001", "s1@example.org"), ("0070002", "example")):
+        lesson.own_data(typed)
+        assert ("not your own data" in caplog.text) == (typed == "example")
+        status, printed = labkit("submit", "--name", student_id, "--dir", tmp_path / "in" / student_id)
+        assert status == 0, printed
+        assert ("hw2_touch_pad.ipynb still has MY_ID" in printed) == (typed == "example")
 
 
 def test_a_score_that_fails_the_truth_fails_the_check(course, assign, labkit):
