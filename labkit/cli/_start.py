@@ -102,8 +102,10 @@ def _say_what_changed(changes: Changes) -> None:
         typer.echo(f"Added {counted(len(changes.added), 'file')}.")
     if changes.removed:
         typer.echo(f"Took back {counted(len(changes.removed), 'file')}.")
-    for name in changes.refreshed:
-        typer.echo(f"Updated {name}, which you had not changed.")
+    if changes.refreshed:
+        names = ", ".join(changes.refreshed)
+        which = names if len(changes.refreshed) <= 3 else counted(len(changes.refreshed), "file")
+        typer.echo(f"Updated {which}, which you had not changed.")
     for name, beside in changes.kept.items():
         typer.echo(f"Kept your {name}. The course's newer one is beside it, as {Path(beside).name}.")
     for name, merged in changes.merged.items():
