@@ -48,15 +48,16 @@ def calibration_lab() -> Lab:
             found = calibration.lens_from_corners(corners, board, width=_WIDTH, height=_HEIGHT, model=model)
         except InputError as error:
             blank = np.full((_HEIGHT // _SHRINK, _WIDTH // _SHRINK), np.nan)
-            return View(image=_picture(blank, corners), caption="white: the corners", note=str(error))
+            return View(image=_picture(blank, corners), caption="dots: the corners", note=str(error))
 
         truth = _true_camera(lens)
         small = (each.resized(_WIDTH // _SHRINK) for each in (truth, found.camera))
         wrong_by = _SHRINK * calibration.lens_difference(*small)
         is_right = (wrong_by < 1).sum() / np.isfinite(truth.resized(_WIDTH // _SHRINK).slopes()[0]).sum()
+        worst = np.nanmax(wrong_by)
         return View(
             image=_picture(wrong_by, corners),
-            caption="true error: purple 0.1 px or less, teal 1 px, yellow 10 px or more; white: the corners",
+            caption="true error: yellow 0.1 px or less, teal 1 px, purple 10 px or more; dots: the corners",
             figure=lambda: plots.reprojection(found),
             readout={
                 "RMS error": f"{found.rms:.2f} px",
@@ -64,7 +65,7 @@ def calibration_lab() -> Lab:
                 f"fx (truly {truth.fx:g})": f"{found.camera.fx:.1f} ± {found.sigma['fx']:.1f} px",
                 "Picture covered": f"{found.coverage:.0%}",
                 "Truly within 1 px": f"{is_right:.0%} of the picture",
-                "Worst true error": f"{np.nanmax(wrong_by):.1f} px",
+                "Worst true error": f"{worst:.1f} px" if worst < _WIDTH else f"over {_WIDTH} px",
             },
             result=found,
         )
@@ -93,9 +94,9 @@ def _true_camera(lens: str) -> Camera:
 
 
 def _picture(wrong_by: Array, corners: Array) -> Array:
-    colours = coloured(np.log10(wrong_by + 1e-9), -1, 1)
+    colours = coloured(np.log10(wrong_by + 1e-9), 1, -1)
     canvas = Image.fromarray(colours).resize((_WIDTH, _HEIGHT), Image.Resampling.BILINEAR)
     pen = ImageDraw.Draw(canvas)
     for u, v in corners.reshape(-1, 2):
-        pen.circle((u, v), 1.6, fill="white")
+        pen.circle((u, v), 2.5, fill="white", outline="black")
     return np.asarray(canvas)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -39,19 +40,20 @@ def hand_eye_lab() -> Lab:
         X_TC = np.array([_view(spin_deg, tilt_deg, rng) for _ in range(round(poses))])
         X_BH = _X_BT @ X_TC @ geometry.invert(_X_HC)
         seen = np.array([geometry.invert(_jolted(geometry.invert(X), noise_mm / 1000, rng)) for X in X_TC])
+        cameras = [dataclasses.replace(Camera.from_fovy(40, _X_BT @ X), name="") for X in X_TC[:15]]
+        views = functools.partial(plots.cloud, {"board": corners_B}, cameras=cameras, title="The first views")
         try:
             found = calibration.hand_eye(X_BH, seen, time_offset=0)
         except InputError as refusal:
-            return View(image=picture, caption="no calibration", note=str(refusal))
+            return View(image=picture, caption="no calibration", figure=views, note=str(refusal))
 
         believed = tester.moved(X_BH_test @ found.X_HC)
         expected = believed.project(geometry.transform(found.X_BT, board.points))
         error = geometry.invert(_X_HC) @ found.X_HC
-        cameras = [dataclasses.replace(Camera.from_fovy(40, _X_BT @ X), name="") for X in X_TC[:15]]
         return View(
             image=plots.marked(picture, {"#ff3b30": expected}),
             caption="a new view: the rings are where the calibration expects the corners",
-            figure=lambda: plots.cloud({"board": corners_B}, cameras=cameras, title="The first views"),
+            figure=views,
             readout={
                 "Scatter of the fit": f"{1000 * found.scatter:.1f} mm",
                 "Stated uncertainty": f"{1000 * found.uncertainty:.1f} mm",

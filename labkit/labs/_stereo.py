@@ -18,7 +18,8 @@ from labkit.scene import Scene
 
 _WIDTH = 320
 _NEAREST = 0.45
-_SURFACES = ("table", "speckled", "blank", "shiny", "clear")
+#: Each surface's name in the readout, and its geom.
+_SURFACES = {"table": "table", "block": "speckled", "wall": "blank", "can": "shiny", "glass": "clear"}
 
 
 def stereo_lab() -> Lab:
@@ -28,7 +29,7 @@ def stereo_lab() -> Lab:
     scene = Scene.load("stereo_bench")
     camera = Camera.from_scene(scene, "left", width=_WIDTH)
     truth = capture(scene, camera, backend="rays")
-    masks = {name: truth.mask(geom=name) for name in _SURFACES}
+    masks = {name: truth.mask(geom=geom) for name, geom in _SURFACES.items()}
 
     @functools.lru_cache(maxsize=8)
     def photographs(baseline: float, dots: float) -> stereo.Pair:
@@ -67,7 +68,7 @@ def stereo_lab() -> Lab:
 
     controls = {
         "baseline_mm": Slider("Baseline (mm)", 15, 150, 55, step=5, group="Rig"),
-        "dots": Slider("Dots", 0, 3, 0, step=0.25, group="Rig"),
+        "dots": Slider("Dots", 0, 3, 0, step=0.5, group="Rig"),
         "rows_px": Slider("Row error (px)", 0, 4, 0, step=1, group="Rig"),
         "method": Choice("Matcher", ["block", "semi-global"], group="Matching"),
         "window": Slider("Window (px)", 5, 15, 7, step=2, group="Matching"),

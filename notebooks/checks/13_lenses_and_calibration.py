@@ -53,6 +53,12 @@ def squared_twice(a: ndarray, b: ndarray, k1: float, k2: float, p1: float, p2: f
     return bent(a, b, 1 + k1 * r2 + k2 * r2**4, p1, p2)
 
 
+@distort.mistake("r2 is already the square of r. The series is in r2 and r2**2.")
+def r2_as_r(a: ndarray, b: ndarray, k1: float, k2: float, p1: float, p2: float) -> Pair:
+    r2 = a**2 + b**2
+    return bent(a, b, 1 + k1 * r2**2 + k2 * r2**4, p1, p2)
+
+
 @distort.mistake("Your series is in r and r². It has only even powers: r² and r⁴.")
 def odd_power(a: ndarray, b: ndarray, k1: float, k2: float, p1: float, p2: float) -> Pair:
     r = np.hypot(a, b)
@@ -136,6 +142,12 @@ def plain_arctan(p_C: ndarray, f: float, cx: float, cy: float) -> ndarray:
 )
 def two_angles(p_C: ndarray, f: float, cx: float, cy: float) -> ndarray:
     return f * np.arctan2(p_C[:, :2], p_C[:, 2:]) + (cx, cy)
+
+
+@fisheye_pixels.mistake("(x, y) gives only the direction. Divide it by its length.")
+def not_a_direction(p_C: ndarray, f: float, cx: float, cy: float) -> ndarray:
+    theta = np.arctan2(np.linalg.norm(p_C[:, :2], axis=1), p_C[:, 2])
+    return f * theta[:, None] * p_C[:, :2] + (cx, cy)
 
 
 def camera_of(lens: ndarray) -> lk.Camera:

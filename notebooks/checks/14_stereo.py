@@ -73,6 +73,11 @@ def no_transpose(K_L: ndarray, K_R: ndarray, X_RL: ndarray) -> ndarray:
     return np.linalg.inv(K_R) @ cross_matrix(X_RL) @ X_RL[:3, :3] @ np.linalg.inv(K_L)
 
 
+@fundamental.mistake("In E you multiplied entry by entry. The matrix product is `@`, not `*`.")
+def entry_by_entry(K_L: ndarray, K_R: ndarray, X_RL: ndarray) -> ndarray:
+    return in_pixels(cross_matrix(X_RL) * X_RL[:3, :3], K_L, K_R)
+
+
 def askew_pairs(rng: np.random.Generator) -> Iterator[Case]:
     """The answer comes first. The old left camera is turned from it about its y axis, and then rolled."""
     for _ in range(3):
@@ -144,6 +149,13 @@ for factor, message in (
     @subpixel.mistake(message)
     def scaled_step(costs: ndarray, factor: float = factor) -> ndarray:
         return costs.argmin(axis=1) + factor * steps(costs)
+
+
+@subpixel.mistake("You multiplied by C₋ − 2 C₀ + C₊. Put brackets round the whole denominator.")
+def no_brackets(costs: ndarray) -> ndarray:
+    best = costs.argmin(axis=1)
+    before, at, after = np.take_along_axis(costs, best[:, None] + (-1, 0, 1), axis=1).T
+    return best + (before - after) / 2 * (before - 2 * at + after)
 
 
 def textured_pairs(rng: np.random.Generator) -> Iterator[Case]:

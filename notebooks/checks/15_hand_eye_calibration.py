@@ -89,6 +89,12 @@ def reflection(alpha: ndarray, beta: ndarray) -> ndarray:
     return U @ Vt
 
 
+@best_rotation.mistake("`np.linalg.svd` already returns V transposed. Do not transpose it again.")
+def transposed_twice(alpha: ndarray, beta: ndarray) -> ndarray:
+    U, _, Vt = np.linalg.svd(alpha.T @ beta)
+    return U @ np.diag([1, 1, np.linalg.det(U @ Vt)]) @ Vt.T
+
+
 def speed_records(rng: np.random.Generator) -> Iterator[Case]:
     for sign in (-1, 1, -1):
         rates, phases = rng.uniform((1, 0), (4, 6), (3, 2)).T
@@ -127,7 +133,7 @@ def index(*records: ndarray) -> float:
 
 
 def recordings(rng: np.random.Generator) -> Iterator[Case]:
-    """A smooth wave at a target, in 90 poses."""
+    """A smooth wave at a target, in 90 poses. With more noise, luck would decide for some ways of pairing them."""
     for _ in range(3):
         X_HC, X_BT = some_pose(rng, reach=0.1), some_pose(rng)
         phases = rng.uniform((0, 1, 1.5), (0.3, 1.3, 1.8))
@@ -136,8 +142,8 @@ def recordings(rng: np.random.Generator) -> Iterator[Case]:
         X_TC = np.array(
             [pose(R, R @ (0, 0, -0.3) + 0.04 * wave) for R, wave in zip(R_TC, waves[::-1], strict=True)]
         )
-        turns = Rotation.from_rotvec(rng.normal(0, 0.003, (90, 3))).as_matrix()
-        errors = np.array([pose(turn, rng.normal(0, 0.0005, 3)) for turn in turns])
+        turns = Rotation.from_rotvec(rng.normal(0, 0.0012, (90, 3))).as_matrix()
+        errors = np.array([pose(turn, rng.normal(0, 0.0002, 3)) for turn in turns])
         yield Case({"X_BH": X_BT @ X_TC @ inv(X_HC), "X_CT": inv(X_TC) @ errors}, X_HC)
 
 
@@ -151,6 +157,10 @@ def closeness(result: ndarray, case: Case) -> tuple[float, str]:
     if mm < 20 and deg < 3:
         measured += (
             " To average the noise away, use many pairs, with large turns and no pose in common."
+        )
+    elif deg < 0.3:
+        measured += (
+            " The rotation is right, so look at the translation's equation: is R_X applied to t_B?"
         )
     return (11 - np.maximum(mm / 2, deg / 0.3)) / 10, measured
 

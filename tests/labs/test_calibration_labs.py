@@ -19,9 +19,9 @@ def test_a_board_that_is_not_tilted_shows_only_in_the_uncertainty():
 
 def test_dots_rescue_the_wall_and_a_knock_loses_everything():
     lab = lk.labs.stereo_lab()
-    assert share(lab, "blank") < 5
+    assert share(lab, "wall") < 5
     lab.set(dots=1)
-    assert share(lab, "blank") > 80 and share(lab, "clear") < 15
+    assert share(lab, "wall") > 80 and share(lab, "glass") < 15
     lab.set(rows_px=2)
     assert share(lab, "table") < 10
 
@@ -35,3 +35,4 @@ def test_tilt_matters_more_than_the_number_of_poses():
 
     assert mean_error(poses=15, tilt_deg=30) < min(0.003, mean_error(poses=60, tilt_deg=5))
     assert lab.set(tilt_deg=0) is None and "one axis" in lab.view.note
+    assert lab.view.figure is not None  # or the last views that had a tilt would stay on show
