@@ -66,3 +66,13 @@ def test_a_failing_case_shows_each_array_of_a_tuple_whole():
     pair = Exercise("pair", lambda rng: [Case({}, (np.full((3, 3), 0.25), np.full((3, 3), 0.75)))])
     shown = repr(pair.check(lambda: (np.eye(3), np.eye(3))))
     assert shown.count("0.75") >= 9 and "yours[1], shape (3, 3)" in shown
+
+
+def test_a_builds_mistake_is_named_however_many_points_the_student_returns():
+    def all_above(result, case):
+        return float(np.min(result) > 0)
+
+    exercise = Exercise("above", cases, score=all_above, canonical=lambda points: np.sign(points.mean()))
+    exercise.mistake("They are below.")(lambda x: np.full(3, -x))
+    assert exercise.check(lambda x: np.full(5, -2 * x)).message == "They are below."
+    assert exercise.check(lambda x: np.array([-x, 3 * x])).status == "wrong"

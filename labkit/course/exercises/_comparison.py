@@ -16,11 +16,15 @@ from labkit.course.exercises._results import is_numbers, is_sequence, plain, sho
 
 @dataclass(frozen=True)
 class Comparison:
-    """Numbers may differ by `tolerance`, plus `relative` times their size. All else must be equal."""
+    """Numbers may differ by `tolerance`, plus `relative` times their size. All else must be equal.
+
+    With `any_shape`, arrays of unlike shapes are the same if `canonical` makes them so.
+    """
 
     tolerance: float
     canonical: Callable[[Any], Any] | None = None
     relative: float = 0.0
+    any_shape: bool = False
 
     def difference(self, actual: Any, expected: Any) -> str:
         """A sentence for the student, or "" if `actual` is right."""
@@ -48,11 +52,11 @@ class Comparison:
             got = np.asarray(actual).astype(float, casting="same_kind")
         except (TypeError, ValueError):
             return f"Your function must return numbers of shape {wanted.shape}, not {reprlib.repr(actual)}."
-        if got.shape != wanted.shape:
-            return f"Your result {_wrong_shape(got, wanted)}"
-        if self.canonical:
+        if self.canonical and (self.any_shape or got.shape == wanted.shape):
             got = np.asarray(self.canonical(got))
             wanted = np.asarray(self.canonical(wanted))
+        if got.shape != wanted.shape:
+            return f"Your result {_wrong_shape(got, wanted)}"
         return self._values(got, wanted, actual, expected)
 
     def _values(self, got: Array, wanted: Array, actual: Any, expected: Any) -> str:

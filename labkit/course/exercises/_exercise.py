@@ -227,7 +227,9 @@ class Trial:
 
     def _gives(self, mistake: Function, results: list[Any]) -> bool:
         """Whether a wrong implementation gives the student's result on every case."""
-        comparison = Comparison(self._exercise.tolerance, self._exercise.canonical, relative=1e-5)
+        exercise = self._exercise
+        is_build = exercise.score is not None  # two methods may give unlike numbers of points
+        comparison = Comparison(exercise.tolerance, exercise.canonical, relative=1e-5, any_shape=is_build)
         for arguments, actual in zip(self.arguments, results, strict=True):
             its_own = attempt(mistake, arguments)
             # A wrong implementation may well fail on some input; the student's did not.
