@@ -82,6 +82,11 @@ def renumbered(eyes: ndarray, coverage: ndarray) -> ndarray:
     return eyes[np.linalg.norm(good_ones(eyes, coverage), axis=1).argmin()]
 
 
+@place.mistake("Your distances are those of all the places. Measure only those in `good`.")
+def all_distances(eyes: ndarray, coverage: ndarray) -> ndarray:
+    return good_ones(eyes, coverage)[np.linalg.norm(eyes, axis=1).argmin()]
+
+
 def bins(rng: np.random.Generator) -> Iterator[Case]:
     """A block in a bin and a plank across its rim. A few points of each thing, with up to 3 mm of noise."""
     for _ in range(2):
@@ -148,6 +153,10 @@ for crop, message in (
     (
         lambda p, s: cropped(abs(p[:, :2]), p[:, 2], s[:2] / 2, s[2], 0),
         "With no margin, noise lets in half of the floor and the walls. Keep 4 mm away from each.",
+    ),
+    (
+        lambda p, s: cropped(abs(p[:, :2]), p[:, 2], s[:2] / 2, s[2], 4),
+        "You keep no point at all. The points are in metres, so the margin is 0.004.",
     ),
     (
         lambda p, s: cropped(abs(p[:, :2]), p[:, 2], s[:2], s[2]),
@@ -281,8 +290,8 @@ def vices(rng: np.random.Generator) -> Iterator[Case]:
     # Each pad's normal force in newtons, and its shear ratio.
     for left, right, holds in (
         ((2.05, 0.2), (2.05, 0.2), True),
-        ((1.95, 0.2), (10, 0.2), False),
-        ((10, 0.2), (1.95, 0.2), False),
+        ((1.95, 0.5), (10, 0.2), False),
+        ((10, 0.2), (1.95, 0.5), False),
         ((10, 0.955), (10, 0.955), False),
         ((10, 0.945), (10, 1), True),
         ((10, 1), (10, 0.945), True),
@@ -329,6 +338,10 @@ for judge, message in (
     (
         lambda *pads: loads(*pads).min() > 0 and not sliding(*pads),
         "A pad that barely touches holds nothing. Ask for over 2 N.",
+    ),
+    (
+        lambda *pads: min(np.linalg.norm(pad.net_force) for pad in pads) > 2 and not sliding(*pads),
+        "The whole force includes the shear. The normal force is only its z component.",
     ),
     (
         lambda *pads: loads(*pads).min() > 2 and not any(map(sliding, pads)),
