@@ -127,6 +127,6 @@ class Policy(ABC):
         return type(self).__name__
 
     @property
-    def needs_pads(self) -> bool:
+    def _needs_pads(self) -> bool:
         """Whether `pick_bins` builds the fingers with touch grids. By default, only if "pads" is declared."""
         return any(sensor.kind == "pads" for sensor in checked_sensors(self.sensors))

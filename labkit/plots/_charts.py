@@ -61,19 +61,25 @@ def bars(series: Mapping[str, ArrayLike], *, labels: Sequence[str], y_label: str
         y_label: what the heights measure, with its unit.
         title: the figure's title.
     """
-    decimals = 2 if len(series) * len(labels) <= 12 else 1
+    heights = {
+        name: as_array(values, f"The series {name!r}", (len(labels),), finite=False)
+        for name, values in series.items()
+    }
+    is_crowded = len(series) * len(labels) > 12
+    has_a_tall_one = any((abs(values) >= 10).any() for values in heights.values())
+    decimals = 1 if is_crowded or has_a_tall_one else 2
     traces = [
         {
             "type": "bar",
             "name": plain(name),
             "x": [plain(label) for label in labels],
-            "y": as_array(values, f"The series {name!r}", (len(labels),), finite=False),
+            "y": values,
             "texttemplate": f"%{{y:.{decimals}f}}",
             "textposition": "outside",
             "cliponaxis": False,
             "marker": {"line": {"width": 0}},
         }
-        for name, values in series.items()
+        for name, values in heights.items()
     ]
     return figure(traces, title, 340, xaxis={"type": "category"}, yaxis=axis(y_label))
 

@@ -51,7 +51,7 @@ class Pipeline(Stages, Policy):
         return (self._camera(), *pads, Sensor("joint_angles"))
 
     @property
-    def needs_pads(self) -> bool:
+    def _needs_pads(self) -> bool:
         """Always, so that `touch=False` changes what the fingers feel and not how they grip."""
         return True
 

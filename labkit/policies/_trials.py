@@ -176,7 +176,7 @@ def _one_bin(
         things = [varied(thing, rng) for thing in things]
     count = None if setup["count"] == "full" else setup["count"]
     fill = pour(things, count, seed=seed, bin=bin, physics=Physics(timestep=TIMESTEP))
-    pads = isinstance(policy, Policy) and policy.needs_pads
+    pads = isinstance(policy, Policy) and policy._needs_pads
     cell = Cell(fill.heap, setup["gripper"], looks=realistic and policy is not Expert, pads=pads)
     # With a copy, nothing that a policy remembers of one bin reaches the next, however the bins are shared out.
     for_this_bin = policy(cell) if callable(policy) else ConnectedPolicy(cell, _copy_of(policy))

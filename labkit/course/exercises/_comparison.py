@@ -66,12 +66,16 @@ class Comparison:
             return ""
         if is_off.ndim == 0 and np.asarray(expected).dtype == bool:
             return f"Expected {expected}, and got {actual}."
+        # For indices, counts and masks, a tolerance under one is not worth a mention.
+        is_exact = np.asarray(expected).dtype.kind in "biu" and self.tolerance < 1
         if is_off.size <= 3:
-            return f"Expected {_listed(expected)} (within {self.tolerance:g}), and got {_listed(actual)}."
+            within = "" if is_exact else f" (within {self.tolerance:g})"
+            return f"Expected {_listed(expected)}{within}, and got {_listed(actual)}."
         first = tuple(np.argwhere(is_off)[0].tolist())
         form = ", with both put in a standard form" if self.canonical else ""
+        wrong = "wrong" if is_exact else f"off by more than {self.tolerance:g}"
         return (
-            f"{is_off.sum()} of {is_off.size} numbers are off by more than {self.tolerance:g}. "
+            f"{is_off.sum()} of {is_off.size} numbers are {wrong}. "
             f"At {list(first)}{form}, expected {wanted[first]:.6g} and got {got[first]:.6g}."
         )
 

@@ -91,7 +91,7 @@ class WristPolicy(Policy):
         return (camera, *pads, Sensor("wrist_force", _FORCE_NOISE), Sensor("joint_angles"))
 
     @property
-    def needs_pads(self) -> bool:
+    def _needs_pads(self) -> bool:
         """Always, so that `touch=False` changes what the fingers feel and not what they are made of."""
         return True
 
