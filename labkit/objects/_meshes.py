@@ -62,10 +62,11 @@ def read_surface(path: Path) -> Surface:
     kind = path.suffix.lower().removeprefix(".")
     if kind == "ply":
         _ply.check_is_mesh(path)
-        return _checked(path, Surface(*_ply.read_mesh(path, _bytes(path))))
+        _check_size(path)
+        return _checked(path, Surface(*_ply.read_mesh(path)))
     import trimesh  # slow to import, and not needed for the built-in objects
 
-    content = _obj_text(path).encode() if kind == "obj" else _stl_content(path)
+    content = _obj_content(path) if kind == "obj" else _stl_content(path)
     try:
         mesh = trimesh.load_mesh(io.BytesIO(content), kind, process=False, skip_materials=True)
     except Exception:  # trimesh raises whatever its parser ran into
@@ -93,7 +94,7 @@ def _checked(path: Path, surface: Surface) -> Surface:
     vertices, faces = surface.vertices, surface.faces
     if not len(faces) or vertices.shape[1:] != (3,):
         raise damaged(path, _fault_in(path))
-    if faces.max() >= len(vertices) or faces.min() < -len(vertices):
+    if faces.max() >= len(vertices) or faces.min() < 0:
         raise damaged(path, "its faces name vertices that it does not have")
     _check_finite(path, vertices)
     return surface
@@ -127,27 +128,59 @@ def _check_size(path: Path) -> None:
         raise FileError(f"{path} is over the limit of {MAX_BYTES / 1e6:g} MB. Simplify the mesh.")
 
 
-def _bytes(path: Path) -> bytes:
-    _check_size(path)
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from None
-
-
 def _obj_text(path: Path) -> str:
     """Without comments, indents and tabs. The format allows them, and trimesh cannot read them."""
     _check_size(path)
-    text = "\n" + read_text(path).replace("\\\n", " ").replace("\t", " ")
+    text = "\n" + read_text(path).replace("\t", " ")
     if "git-lfs.github.com" in text[:100]:
         raise FileError(f"{path} is a Git LFS pointer, and not the mesh itself. Run `git lfs pull`.")
     without_comments = re.sub(r"#.*", "", text)
-    return re.sub(r"\n +", "\n", without_comments)
+    # A backslash joins two lines, but not one that ends a comment, as a Windows folder's name may.
+    joined = without_comments.replace("\\\n", " ")
+    return re.sub(r"\n +", "\n", joined)
+
+
+def _obj_content(path: Path) -> bytes:
+    """With every index counted from 1 at the start of the file. trimesh takes any other for the wrong vertex."""
+    text = _obj_text(path)
+    if re.search(r"\nf .*-", text):
+        text = _with_positive_indices(text)
+    if re.search(r"\nf\b.* (0\b|-)", text):
+        raise damaged(path, "its faces name vertices that it does not have, since the first is number 1")
+    return text.encode()
+
+
+def _with_positive_indices(text: str) -> str:
+    """In a face, -1 stands for the last vertex before that line, and not for the last in the file."""
+    so_far = {"v": 0, "vt": 0, "vn": 0}
+    lines = []
+    for line in text.split("\n"):
+        kind, _, rest = line.partition(" ")
+        if kind in so_far:
+            so_far[kind] += 1
+        elif kind == "f":
+            corners = [_positive_corner(corner, so_far) for corner in rest.split()]
+            line = " ".join(["f", *corners])
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _positive_corner(corner: str, so_far: dict[str, int]) -> str:
+    """A corner is written v, v/vt, v//vn or v/vt/vn."""
+    indices = []
+    for index, count in zip(corner.split("/"), so_far.values(), strict=False):
+        is_negative = re.fullmatch(r"-\d{1,9}", index)
+        indices.append(str(count + 1 + int(index)) if is_negative else index)
+    return "/".join(indices)
 
 
 def _stl_content(path: Path) -> bytes:
     """A binary file without the padding that some programs add and trimesh refuses, or a text file as UTF-8."""
-    raw = _bytes(path)
+    _check_size(path)
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise FileError(f"Cannot read {path}: {error.strerror}.") from None
     triangles = int.from_bytes(raw[_STL_HEADER - 4 : _STL_HEADER], "little")
     size = _STL_HEADER + _STL_TRIANGLE * triangles
     if size <= len(raw) < size + _STL_TRIANGLE:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
 import re
@@ -11,16 +10,13 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from plyfile import PlyData
 
+from labkit import _ply
 from labkit._arguments import Array
-from labkit._files import decoded_text
 from labkit.errors import FileError, InputError
 from labkit.recordings._cloud import Cloud
 
 MAX_BYTES = 2_000_000_000
-_MAX_HEADER_BYTES = 1_000_000
-_END_OF_HEADER = re.compile(rb"^[ \t]*(?:end_header|DATA[ \t]+\w+)[ \t]*(?:\r\n|\n|\Z)", re.M)
 _COLOUR_NAMES = (("red", "green", "blue"), ("r", "g", "b"), ("diffuse_red", "diffuse_green", "diffuse_blue"))
 
 
@@ -33,10 +29,18 @@ def load_cloud(path: str | os.PathLike[str]) -> Cloud:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load_cloud() takes the path of a PLY or PCD file, not {type(path).__name__}.")
     path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
-    header, body = _header_and_body(path)
+    if not _ply.is_whole(_ply.read_header(path)):
+        raise FileError(f"{path} is not a PLY or PCD file: it has no line `end_header` or `DATA`.")
+    if path.stat().st_size > MAX_BYTES:
+        raise FileError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Thin it or split it.")
+    header, body = _ply.read_header_and_body(path)
     try:
         with warnings.catch_warnings(action="ignore"):
-            rows, height = _read_ply(header, body) if header.startswith(b"ply") else _read_pcd(header, body)
+            if header.startswith(b"ply"):
+                rows = _ply.read_vertices(header, body)
+                height = 1  # PLY has no organised clouds
+            else:
+                rows, height = _read_pcd(header, body)
     except Exception as error:  # both libraries raise many kinds for a damaged file
         reason = " ".join(str(error).split())[:200]
         raise FileError(f"{path} is damaged ({reason}). Export it again.") from None
@@ -56,45 +60,6 @@ def load_cloud(path: str | os.PathLike[str]) -> Cloud:
         valid=finite.reshape(height, -1) if height > 1 else None,
         _picture=rgb.reshape(height, -1, 3) if height > 1 and rgb is not None else None,
     )
-
-
-def _header_and_body(path: Path) -> tuple[bytes, bytes]:
-    """Tidied for the libraries, which take only ASCII, and single spaces between the values of a text file."""
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise FileError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. Thin it or split it.")
-        content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    except OSError as error:
-        raise FileError(f"Cannot read {path}: {error.strerror}.") from None
-    if b"\0" in content[:4] or b"\n" not in content[:_MAX_HEADER_BYTES]:  # UTF-16, or lines that end in \r
-        content = decoded_text(content, str(path)).encode()
-    end = _END_OF_HEADER.search(content, 0, _MAX_HEADER_BYTES)
-    if end is None:
-        raise FileError(f"{path} is not a PLY or PCD file: it has no line `end_header` or `DATA`.")
-
-    header = _single_spaced(re.sub(rb"[\x80-\xff]", b"?", content[: end.end()]))
-    body = content[end.end() :]
-    is_text = re.search(rb"^(format|DATA) ascii", header, re.M)
-    return header, _single_spaced(body) if is_text else body
-
-
-def _single_spaced(text: bytes) -> bytes:
-    return b"".join(b" ".join(line.split()) + b"\n" for line in text.splitlines() if line.strip())
-
-
-def _read_ply(header: bytes, body: bytes) -> tuple[Array, int]:
-    """The vertices, and a height of 1, since PLY has no organised clouds."""
-    counts = re.findall(rb"\nelement \S+ (\d+)", header)
-    if any(float(count) > len(body) for count in counts):  # plyfile would set memory aside for them all
-        raise ValueError("it is cut short")
-    elements = re.findall(rb"\nelement (\S+)", header)
-    if elements[:1] == [b"vertex"] and b"format binary" in header:
-        # plyfile reads a stream one value at a time, so it is asked only for the layout of a row.
-        layout = PlyData.read(io.BytesIO(re.sub(rb"(\nelement \S+) \d+", rb"\1 0", header)), mmap=False)
-        row = layout["vertex"].dtype(layout.byte_order)
-        if not row.hasobject:
-            return np.frombuffer(body, row, int(counts[0])), 1
-    return PlyData.read(io.BytesIO(header + body), mmap=False)["vertex"].data, 1
 
 
 def _read_pcd(header: bytes, body: bytes) -> tuple[Array, int]:

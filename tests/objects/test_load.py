@@ -61,6 +61,7 @@ def test_a_folder_may_mix_scans_and_meshes_among_other_files(tmp_path, write_sca
         ("binary.ply", PLY),
         ("named.ply", PLY.replace(b"comment", "comment Zoë".encode("cp1252")) + b"\n"),
         ("windows.PLY", b"\xef\xbb\xbf" + ASCII_PLY.replace(b"\n", b" \r\n")),
+        ("spaced.ply", ASCII_PLY.replace(b"comment", b"comment end_header").replace(b"\n", b"\n\n")),
         ("solid_header.stl", b"solid" + STL[5:]),
         ("shouting.stl", ASCII_STL.upper().encode("utf-16")),
     ],
@@ -72,6 +73,18 @@ def test_meshes_load_as_people_save_them(tmp_path, name, content):
     assert prepare(thing).mass == pytest.approx(300 * np.prod(SIZE))
 
 
+def test_an_objs_negative_indices_count_back_from_their_own_line(tmp_path):
+    triangles = trimesh.creation.box(SIZE).triangles
+    lines = ["# from C:\\models\\"]
+    for triangle in triangles:
+        lines += [f"v {x} {y} {z}\nvt {x} {y}" for x, y, z in triangle]
+        lines.append("f -3/-3 -2/-2 \\\n -1/-1")
+    (tmp_path / "box.obj").write_text("\n".join(lines))
+    surface = load_objects(tmp_path)["box"].surface()
+    np.testing.assert_allclose(surface.vertices[surface.faces], triangles)
+    np.testing.assert_allclose(surface.uv[surface.faces], triangles[..., :2])
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -80,6 +93,9 @@ def test_meshes_load_as_people_save_them(tmp_path, name, content):
         ("word.obj", OBJ.replace("0.01500000", "0,015", 1).encode(), "0,015.* is not three numbers"),
         ("nan.obj", OBJ.replace("0.01500000", "nan", 1).encode(), "NaN"),
         ("index.obj", (OBJ + "\nf 1 2 99").encode(), "vertices that it does not have"),
+        ("from_zero.obj", (OBJ + "\nf 1 2 0").encode(), "the first is number 1"),
+        ("too_far_back.obj", (OBJ + "\nf -1 -2 -9").encode(), "vertices that it does not have"),
+        ("negative.ply", ASCII_PLY.replace(b"\n3 1 3 0", b"\n3 1 3 -1"), "vertices that it does not have"),
         ("flat.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "flat"),
         ("pointer.obj", b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         ("short.ply", PLY[:-20], "early end"),

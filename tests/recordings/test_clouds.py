@@ -43,6 +43,7 @@ def assert_is_the_sample(cloud):
     [
         str.encode,
         lambda text: text.replace("\n", " \r\n\r\n").encode("utf-8-sig"),
+        lambda text: text.replace("\n", "\r").encode("cp1252"),
         lambda text: text.replace(" ", "\t").rstrip().encode("utf-16"),
     ],
 )

@@ -43,6 +43,12 @@ def test_fields_are_read_by_name_and_decoded(load, form):
     assert splats.harmonics[0, :, 0].tolist() == [0, 1, 2], "red comes first"
 
 
+@pytest.mark.parametrize("line_end", [b" \r\n", b"\n\n"])
+def test_a_text_file_may_have_stray_spaces_and_blank_lines(load, line_end):
+    splats = load(ply(ONE, form="ascii").replace(b"\n", line_end))
+    assert_allclose(splats.positions, [(1, 2, 3)] * 3)
+
+
 @pytest.mark.parametrize(
     ("content", "said"),
     [
