@@ -76,7 +76,13 @@ def load_trajectory(path: str | os.PathLike[str], times: ArrayLike | None = None
 def read_poses(path: Path, problems: list[str]) -> Array:
     """(N, 8), in order of time. A sentence is added to `problems` for each line that is no pose."""
     poses = {}  # by time, since the benchmark's own files repeat some stamps
-    for number, row in rows_of(read_text(path, max_bytes=MAX_LIST_BYTES)):
+    text = read_text(path, max_bytes=MAX_LIST_BYTES)
+    if _has_w_first(text):
+        problems.append(
+            f"The header of {path.name} puts the quaternion's w first. Move that column to the end."
+        )
+        return np.empty((0, 8))
+    for number, row in rows_of(text):
         values = numbers_in(re.findall(r"""[^\s,;"']+""", row))
         if values and len(values) == 8 and abs(math.hypot(*values[4:]) - 1) < 0.01:
             poses[values[0]] = values
@@ -85,6 +91,15 @@ def read_poses(path: Path, problems: list[str]) -> Array:
                 f"{path.name}, line {number}, is not `t x y z qx qy qz qw` with a unit quaternion: {row[:60]!r}."
             )
     return np.array(sorted(poses.values()))
+
+
+def _has_w_first(text: str) -> bool:
+    """Whether a header names the columns qw qx qy qz, as EuRoC's does. The numbers alone could never show it."""
+    for line in text[:10_000].lower().split("\n"):
+        axes = re.findall(r"(?:\b|_|q)([xyzw])\b", line)
+        if axes[-4:] == ["w", "x", "y", "z"]:
+            return True
+    return False
 
 
 def rows_of(text: str) -> Iterator[tuple[int, str]]:

@@ -280,6 +280,12 @@ FORMS = {
         ",Time (s),X [m],Y [m],Z [m],qw,qx,qy,qz\n",
         lambda r: ",".join(["7", *r[:4], r[7], *r[4:7]]),
     ),
+    "a header in words": ("# pose: t [s], x [m], y [m], z [m], qx, qy, qz, qw\n", " ".join),
+    "w first, under spaces": ("# t x y z qw qx qy qz\n", lambda r: ",".join([*r[:4], r[7], *r[4:7]])),
+    "seconds and nanoseconds": (
+        "header.stamp.sec,header.stamp.nanosec,x,y,z,qx,qy,qz,qw\n",
+        lambda r: ",".join([*r[0].split("."), *r[1:]]),
+    ),
     "bare names": ("t,x,y,z,x,y,z,w\n", ",".join),
     "rostopic": (ROS_HEADER + "\n", lambda r: ",".join(["5", "1", r[0].replace(".", ""), "base", *r[1:]])),
 }

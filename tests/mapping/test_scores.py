@@ -90,3 +90,12 @@ def test_bad_files_and_times_are_named(tmp_path, notices):
         load_trajectory(path)
     path.write_text("1,0,0,0,0,0,0,1\r\n2 0 0\r\n3\t0 0 0 0 0 0 1\r\n")
     assert list(load_trajectory(path)[0]) == [1, 3] and "line 2" in notices()[0]
+
+
+@pytest.mark.parametrize(
+    "header", ["# t x y z qw qx qy qz", "#timestamp,p_x [m],p_y [m],p_z [m],q_w [],q_x [],q_y [],q_z []"]
+)
+def test_a_header_that_puts_w_first_is_refused(tmp_path, header):
+    (tmp_path / "path.txt").write_text(f"{header}\n1 0 0 0 1 0 0 0\n2 0 0 0 1 0 0 0\n")
+    with pytest.raises(FileError, match="w first"):
+        load_trajectory(tmp_path / "path.txt")

@@ -17,6 +17,7 @@ from labkit._notices import notice_mistake
 from labkit.errors import FileError
 
 MAX_BYTES = 100_000_000
+MAX_ROWS = 2_000_000
 COLUMNS = "t x y z qx qy qz qw"
 
 _NO_VALUE = {"", "na", "n/a", "#n/a", "null", "none", "-"}
@@ -36,7 +37,10 @@ _NAMES = [
 
 def read_rows(path: Path) -> Array:
     """(N, 8) rows of t x y z qx qy qz qw, with NaN for each empty cell."""
-    lines = read_text(path, max_bytes=MAX_BYTES).rstrip().split("\n")
+    text = read_text(path, max_bytes=MAX_BYTES).rstrip()
+    if text.count("\n") > MAX_ROWS:
+        raise FileError(f"{path} is over the limit of {MAX_ROWS:,} rows. Use a part of it.")
+    lines = text.split("\n")
     delimiter = _delimiter(lines)
     above: list[list[str]] = []  # titles, comments and the header
     columns: list[int] = []
@@ -60,7 +64,10 @@ def read_rows(path: Path) -> Array:
             raise FileError(f"{path}, line {number}, {fault}. Correct it, or delete it.")
     if not values:
         raise FileError(f"{path} holds no poses. It needs a row of {COLUMNS} for each.")
-    return np.array(values).reshape(-1, 8)
+    rows = np.array(values).reshape(-1, len(columns))
+    if len(columns) == 9:
+        rows[:, 0] += rows[:, 8] / 1e9
+    return rows[:, :8]
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -113,9 +120,14 @@ def _fault(cells: list[str], columns: list[int]) -> str:
 
 
 def _columns(above: list[list[str]], first_row: list[str], place: str) -> list[int]:
-    """Where t x y z qx qy qz qw are: by the header's names if it has them all, and otherwise in that order."""
+    """Where t x y z qx qy qz qw are: by the header's names if it has them all, and otherwise in that order.
+
+    Where the stamp has its nanoseconds in a column of their own, as ROS's has, that column comes ninth.
+    """
     for header in reversed(above[-20:]):
         named = _named_columns(header)
+        if not named or max(named) >= len(first_row):
+            named = _named_columns(_words_in(header)[-len(first_row) :])
         if named:
             return named
     if len(first_row) == 8 and first_row[-1]:
@@ -127,6 +139,12 @@ def _columns(above: list[list[str]], first_row: list[str], place: str) -> list[i
             f"Give eight, as {COLUMNS}, or a header with those names."
         )
     return filled
+
+
+def _words_in(header: list[str]) -> list[str]:
+    """For a header that is not divided as the rows are, such as "# pose: t [s], x [m], ..." over spaces."""
+    without_units = re.sub(r"[(\[][^][()]*[)\]]", "", " ".join(header))
+    return re.findall(r"[^\s,;|#]+", without_units)
 
 
 def _named_columns(header: list[str]) -> list[int]:
@@ -146,4 +164,7 @@ def _named_columns(header: list[str]) -> list[int]:
         if not unused:
             return []
         found.insert(0, unused[0])
+    after_seconds = found[0] + 1
+    if after_seconds < len(names) and re.search(r"(^|_)(nano|n)secs?$", names[after_seconds]):
+        found.append(after_seconds)
     return found

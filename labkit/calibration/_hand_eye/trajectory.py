@@ -13,13 +13,12 @@ from scipy.ndimage import median_filter, percentile_filter
 from scipy.spatial.transform import Rotation
 
 from labkit._arguments import Array, as_array, as_rigid
-from labkit.calibration._hand_eye.pose_files import COLUMNS, read_rows
+from labkit.calibration._hand_eye.pose_files import COLUMNS, MAX_ROWS, read_rows
 from labkit.calibration._hand_eye.poses import angles_between, poses_from
 from labkit.errors import InputError
 
 Source = str | os.PathLike[str] | ArrayLike
 
-MAX_ROWS = 2_000_000
 FEWEST_POSES = 3
 
 #: A row is a spike if it is this many usual steps from its neighbours, and over 2 mm or about half a degree.
