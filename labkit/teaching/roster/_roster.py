@@ -150,7 +150,7 @@ def _with_headings(sheet: Sheet, path: Path) -> Sheet:
     for cells in columns:
         if sum("@" in cell for cell in cells) * 2 >= max(len(cells), 1):
             headings.append("email")
-        elif sum(bool(re.fullmatch(r"\S*\d\S*", cell.strip())) for cell in cells) * 2 >= max(len(cells), 1):
+        elif sum(bool(re.fullmatch(r"[^\s\d]*\d\S*", cell.strip())) for cell in cells) * 2 >= max(len(cells), 1):
             headings.append("id")
         else:
             headings.append("name")

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import csv
 import io
+import itertools
 import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from labkit._files import read_text
@@ -17,19 +19,26 @@ MAX_BYTES = 20_000_000
 MAX_ROWS = 50_000
 #: Titles and notes may stand above the headings.
 _ROWS_SEARCHED = 20
-_DELIMITERS = (",", ";", "\t")
+_DELIMITERS = (",", ";", "\t", "|")
 
 
 @dataclass(frozen=True)
 class Sheet:
     #: As they were written; none if no row had a known one.
     headings: list[str]
-    #: The rows below them that are not empty, by their number in a spreadsheet. All have the same length.
+    #: The rows below them that hold something, by their number in a spreadsheet. All have the same length.
     rows: dict[int, list[str]]
 
     def columns(self, *names: str) -> list[int]:
         """The places of the columns that have these headings, as `bare` gives them, in the order of `names`."""
-        return [place for name in names for place, each in enumerate(self.headings) if bare(each) == name]
+        return [place for name in names for place in self._places.get(name, [])]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, heading in enumerate(self.headings):
+            places.setdefault(bare(heading), []).append(place)
+        return places
 
 
 def read_sheet(path: Path, known: Collection[str]) -> Sheet:
@@ -38,17 +47,14 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
         raise FileError(f"{path} is a workbook. Export it, or save it, as CSV.")
     text = read_text(path, max_bytes=MAX_BYTES)
     delimiter = max(_DELIMITERS, key=lambda each: _fit(text, each, known))
-    try:
-        rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise FileError(f"{path} is not a CSV file that can be read ({error}). Check its quotes.") from None
+    rows = _rows(text, delimiter, path)
     if len(rows) > MAX_ROWS:
         raise FileError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
 
     counts = [_known_in(row, known) for row in rows[:_ROWS_SEARCHED]]
     first = counts.index(max(counts)) + 1 if any(counts) else 0
     headings = rows[first - 1] if first else []
-    filled = {number: row for number, row in enumerate(rows[first:], start=first + 1) if "".join(row).strip()}
+    filled = {number: row for number, row in enumerate(rows[first:], start=first + 1) if _has_content(row)}
     width = len(headings) or min(max(map(len, filled.values()), default=0), 100)
     for number, row in filled.items():
         if "".join(row[width:]).strip():
@@ -59,6 +65,27 @@ def read_sheet(path: Path, known: Collection[str]) -> Sheet:
     padded = {number: (row + [""] * width)[:width] for number, row in filled.items()}
     # Files that were pasted together have the headings again.
     return Sheet(headings, {number: row for number, row in padded.items() if row != headings})
+
+
+def _rows(text: str, delimiter: str, path: Path) -> list[list[str]]:
+    """At most one more than the limit."""
+    # Unless it is strict, the reader lets a quote that is never closed swallow all the rows below it.
+    # A strict one takes no spaces after a closing quote.
+    text = re.sub(rf'" +(?=[{delimiter}\n]|\Z)', '"', text)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows = []
+    try:
+        for row in itertools.islice(reader, MAX_ROWS + 1):
+            rows.append(row)
+    except csv.Error as error:
+        raise FileError(f"{path}, row {len(rows) + 1} cannot be read ({error}). Check its quotes.") from None
+    return rows
+
+
+def _has_content(row: list[str]) -> bool:
+    """An empty row has none, and nor has a rule or a fence that came along with a table from Markdown."""
+    text = "".join(row).strip()
+    return bool(bare(text)) and not text.startswith("```")
 
 
 def _fit(text: str, delimiter: str, known: Collection[str]) -> tuple[int, int]:

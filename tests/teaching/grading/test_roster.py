@@ -47,6 +47,9 @@ def roster(tmp_path):
         ("sep=;\n" + PLAIN.replace(",", ";"), "utf-8"),
         (PLAIN.replace(",", ", ") + ",,,\n\n", "utf-8"),
         (PLAIN.replace("First name", "FIRST_NAME"), "utf-8"),
+        (PLAIN.replace("Student,", '"Student" ,'), "utf-8"),
+        (f"```csv\n{PLAIN}```\n", "utf-8"),
+        (PLAIN.replace(",", " | ").replace("\n", "\n---|---|---|---\n", 1), "utf-8"),
     ],
 )
 def test_a_roster_reads_the_same_however_it_was_saved(roster, text, encoding):
@@ -61,6 +64,11 @@ def test_a_roster_reads_the_same_however_it_was_saved(roster, text, encoding):
 def test_a_file_that_lists_no_students_is_refused(roster, text):
     with pytest.raises(FileError, match=r"class\.csv"):
         read_roster(roster(text))
+
+
+def test_a_quote_that_is_never_closed_does_not_swallow_the_rows_below(roster):
+    with pytest.raises(FileError, match=r"row 2 .*quotes"):
+        read_roster(roster('Name,ID\n"Student One,70001\nStudent Two,70002\n'))
 
 
 def test_canvas_in_and_out(student, grade, roster, tmp_path):
