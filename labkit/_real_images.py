@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import warnings
 from pathlib import Path
@@ -211,6 +212,8 @@ def _read_file(path: Path, *, colour: bool) -> Array:
 
 def _read_numpy(path: Path) -> Array:
     mapped = np.load(path, mmap_mode="r", allow_pickle=False)  # so that its size is known unread
+    if math.prod(mapped.shape[2:]) > 4:
+        raise InputError(f"its shape, {mapped.shape}, is not that of one image. Save each frame by itself.")
     if mapped.ndim >= 2:
         image_size(mapped.shape[1], mapped.shape[0])
     return np.array(mapped)

@@ -209,6 +209,7 @@ class Episode:
             yield
         except (
             OSError,
+            AttributeError,  # h5py gives None for a group that it cannot open
             KeyError,
             IndexError,
             TypeError,

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import io
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +31,8 @@ def convex_parts(surface: Surface, path: Path) -> list[Array]:
         return [surface.vertices]
     vertices, faces = np.array(mesh.vertices), np.array(mesh.faces, np.uint32)
     file = _cache_file(vertices, faces)
-    with contextlib.suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), file.open("rb") as opened:
+    # zipfile and numpy raise many kinds for a damaged file.
+    with contextlib.suppress(Exception), file.open("rb") as opened:
         return list(np.load(opened).values())
     parts = _decomposed(vertices, faces, path)
     buffer = io.BytesIO()

@@ -19,6 +19,8 @@ from labkit.objects import _ply
 SUFFIXES = (".obj", ".stl", ".ply")
 MAX_BYTES = 200_000_000
 
+#: No mesh reaches this far in any unit, and much farther out its areas would overflow.
+_FARTHEST = 1e12
 _STL_HEADER = 84
 _STL_TRIANGLE = 50
 
@@ -101,8 +103,8 @@ def _checked(path: Path, surface: Surface) -> Surface:
 
 
 def _check_finite(path: Path, vertices: Array) -> None:
-    if not np.isfinite(vertices).all():
-        raise damaged(path, "a vertex is NaN or infinite")
+    if not (np.abs(vertices) < _FARTHEST).all():
+        raise damaged(path, f"a vertex is NaN, infinite or beyond {_FARTHEST:g}")
 
 
 def _fault_in(path: Path) -> str:

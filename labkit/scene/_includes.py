@@ -17,7 +17,7 @@ from labkit.errors import FileError
 
 #: A comment, or an element that names another MJCF file.
 _REFERENCE = re.compile(
-    r"""<!--.*?-->|(?P<start><(?P<tag>include|model)\s[^<>]*?\bfile\s*=\s*)(?P<quoted>"[^"]*"|'[^']*')""",
+    r"""<!--.*?(?:-->|\Z)|(?P<start><(?P<tag>include|model)\s[^<>]*?\bfile\s*=\s*)(?P<quoted>"[^"]*"|'[^']*')""",
     re.DOTALL,
 )
 

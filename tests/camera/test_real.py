@@ -82,6 +82,12 @@ def test_an_8_bit_file_is_refused(tmp_path, mode):
         lk.Frame.from_images(tmp_path / "d.png", K, depth_scale=0.001)
 
 
+def test_a_whole_recording_in_one_npy_file_is_refused(tmp_path, raw):
+    np.save(tmp_path / "all.npy", np.stack([raw] * 10))
+    with pytest.raises(InputError, match="Save each frame by itself"):
+        lk.Frame.from_images(tmp_path / "all.npy", K, depth_scale=0.001)
+
+
 def test_a_missing_cut_or_pickled_file_is_refused(tmp_path, raw):
     Image.fromarray(raw).save(tmp_path / "cut.png")
     (tmp_path / "cut.png").write_bytes((tmp_path / "cut.png").read_bytes()[:5000])

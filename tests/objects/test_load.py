@@ -92,6 +92,7 @@ def test_an_objs_negative_indices_count_back_from_their_own_line(tmp_path):
         ("short.obj", OBJ[: OBJ.index("\nf ")].encode(), "cut short"),
         ("word.obj", OBJ.replace("0.01500000", "0,015", 1).encode(), "0,015.* is not three numbers"),
         ("nan.obj", OBJ.replace("0.01500000", "nan", 1).encode(), "NaN"),
+        ("far.obj", OBJ.replace("0.01500000", "1e308").encode(), "beyond 1e"),
         ("index.obj", (OBJ + "\nf 1 2 99").encode(), "vertices that it does not have"),
         ("from_zero.obj", (OBJ + "\nf 1 2 0").encode(), "the first is number 1"),
         ("too_far_back.obj", (OBJ + "\nf -1 -2 -9").encode(), "vertices that it does not have"),

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import hashlib
 import re
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from labkit._arguments import as_number
 from labkit._files import read_text
-from labkit.errors import FileError, InputError
+from labkit.errors import FileError, InputError, LabkitError
 
 #: The id under which there is data for trying an assignment out.
 EXAMPLE_ID = "example"
@@ -78,7 +77,9 @@ def read_own_data(folder: Path, student_id: str) -> dict[str, Any]:
             )
         with np.load(folder / f"{name}.npz") as arrays:
             return {key: array if array.ndim else array.item() for key, array in arrays.items()}
-    except (ValidationError, OSError, EOFError, zipfile.BadZipFile):
+    except LabkitError:
+        raise
+    except Exception:  # zipfile and numpy raise many kinds for a damaged file
         raise FileError(
             f"The data in {folder} is damaged. Delete that folder, and get the hand-out again."
         ) from None
