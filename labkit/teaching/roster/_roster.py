@@ -22,6 +22,8 @@ _NAMES = ("student", "fullname", "name", "studentname", "vollständigername")
 _FIRST_NAMES = ("firstname", "givenname", "givennames", "forename", "first", "vorname")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last", "nachname")
 _KNOWN = {*_NUMBERS, *_PLAIN_IDS, *_LOGINS, *_EMAILS, *_NAMES, *_FIRST_NAMES, *_LAST_NAMES, "identifier"}
+#: One word with a digit in it.
+_LIKE_AN_ID = re.compile(r"[^\s\d]*\d\S*")
 
 #: Canvas's gradebook, Moodle's grading worksheet for one assignment, or any other table.
 Kind = Literal["canvas", "worksheet", "plain"]
@@ -150,7 +152,7 @@ def _with_headings(sheet: Sheet, path: Path) -> Sheet:
     for cells in columns:
         if sum("@" in cell for cell in cells) * 2 >= max(len(cells), 1):
             headings.append("email")
-        elif sum(bool(re.fullmatch(r"[^\s\d]*\d\S*", cell.strip())) for cell in cells) * 2 >= max(len(cells), 1):
+        elif sum(bool(_LIKE_AN_ID.fullmatch(cell.strip())) for cell in cells) * 2 >= max(len(cells), 1):
             headings.append("id")
         else:
             headings.append("name")
