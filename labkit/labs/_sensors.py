@@ -122,7 +122,8 @@ class _Editor(ipywidgets.Box, ipywidgets.ValueWidget):
         self.chosen.value = len(self.value) - 1
 
     def _edit(self, what: str, new: Any) -> None:
-        if self._showing or (index := self.chosen.value) is None:
+        index = self.chosen.value
+        if self._showing or index is None:
             return
         old = self.value[index]
         after = (

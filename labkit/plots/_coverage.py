@@ -101,7 +101,8 @@ def cost_curve(layouts: Layout | Mapping[str, Layout], *, title: str = "Cost aga
         traces.append({"type": "scatter", "name": plain(name), "x": costs, "y": 100 * shares, **line})
     goal, most = 100 * layout.coverage.target.frac, max(each.curve[-1, 0] for each in named.values())
     guides = {"target": ([0, most], [goal, goal], "dash")}
-    if 0 < (bound := max(each.lower_bound or 0 for each in named.values())) < np.inf:
+    bound = max(each.lower_bound or 0 for each in named.values())
+    if 0 < bound < np.inf:
         guides["lower bound"] = ([bound, bound], [0, 100], "dot")
     for name, (x, y, dash) in guides.items():
         style = {"mode": "lines", "line": {"color": INK, "dash": dash, "width": 1.5}}
