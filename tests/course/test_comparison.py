@@ -86,6 +86,17 @@ def test_the_failing_case_shows_each_part_and_keeps_text_as_text():
     assert "<geom>" not in verdict._repr_html_() and "&lt;geom&gt;" in verdict._repr_html_()
 
 
+def test_numpys_numbers_are_shown_whole_inside_a_result():
+    verdict = told([("box", 0.5)], [("box", np.float64(0.30871371277329607))])
+    assert "('box', 0.30871371277329607)" in verdict.details
+
+
+@pytest.mark.filterwarnings("error")
+def test_complex_roots_fail_with_no_warning_from_labkit():
+    exercise = Exercise("f", lambda rng: [Case({}, np.array([0.0, 0.0]))])
+    assert exercise.check(lambda: np.array([1j, -1j])).status == "wrong"
+
+
 def test_canonical_is_given_the_whole_result():
     assert told(["a", "b"], ["b", "a"], canonical=sorted)
     assert told("cup", "CUP", canonical=str.lower)

@@ -84,7 +84,7 @@ def _as_numbers(value: Any) -> Array | None:
     if not isinstance(value, np.ndarray | np.bool | numbers.Real | tuple | list):
         return None
     try:
-        return np.array(value, dtype=float)
+        return np.array(np.real(value), dtype=float)
     except Exception:  # raised from a profile function, it would look like the student's own error
         return None
 

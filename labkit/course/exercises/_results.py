@@ -13,7 +13,15 @@ import numpy as np
 
 _MAX_PARTS_SHOWN = 8
 
-_short = reprlib.Repr()
+
+class _ShortRepr(reprlib.Repr):
+    """Writes NumPy's numbers as Python's, at any depth: `np.float64(...)` would be cut in the middle."""
+
+    def repr1(self, x: Any, level: int) -> str:
+        return super().repr1(x.item() if isinstance(x, np.generic) else x, level)
+
+
+_short = _ShortRepr()
 _short.maxstring = 200
 
 
@@ -103,7 +111,7 @@ def short(value: Any) -> str:
     """`value` on one line, for a message."""
     if isinstance(value, np.ndarray) and value.size > 6:
         return f"an array of shape {value.shape}"
-    if isinstance(value, np.ndarray | np.generic):
+    if isinstance(value, np.ndarray):
         value = value.tolist()
     return " ".join(_short.repr(value).split("\n"))
 
