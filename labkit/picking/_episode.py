@@ -147,9 +147,8 @@ class Episode:
     def __repr__(self) -> str:
         if not self.attempts and not self.left_when_said_empty:
             return "No attempts: the bin was empty when the episode began."
-        lines = [
-            f"{self.verified} of {len(self.heap.objects)} objects verified, in {len(self.attempts)} attempts"
-        ]
+        attempts = "1 attempt" if len(self.attempts) == 1 else f"{len(self.attempts)} attempts"
+        lines = [f"{self.verified} of {len(self.heap.objects)} objects verified, in {attempts}"]
         rows = [_HEADINGS, *(_row(attempt) for attempt in self.attempts)]
         widths = [max(len(text) for text in column) for column in zip(*rows, strict=True)]
         for row in rows:

@@ -121,7 +121,8 @@ def _attempt(cell: Cell, next_grasp: GraspFunction, monitor: Monitor) -> Attempt
         nonlocal target
         if stage == "closed" and target is None:
             target = held(cell)
-        if stage != "lifted" or held(cell) == target:
+        # The fingers are still apart after a lift, but a load that rattles may not press both at this instant.
+        if stage != "lifted" or held(cell) in (target, None):
             stages.add(stage)
 
     cause: str | None
