@@ -179,6 +179,5 @@ def _history(episode: Episode, touches: dict[str, Array], frame: int, camera: st
     frames = np.arange(len(episode))
     lines = {name: (frames, (y - np.min(y)) / (np.ptp(y) or 1)) for name, y in curves.items()}
     chart = plots.chart(lines=lines, x_label="frame", y_label="share of its range", title="The whole episode")
-    return chart.add_vline(frame, line_dash="dot").update_layout(
-        legend={"orientation": "h", "y": -0.3, "yanchor": "top"}
-    )
+    above = {"orientation": "h", "y": 1, "yanchor": "bottom", "font": {"size": 11}}
+    return chart.add_vline(frame, line_dash="dot").update_layout(legend=above, margin_t=60, title_y=0.97)

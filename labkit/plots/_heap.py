@@ -83,7 +83,8 @@ def pour_history(
     }
     tall = {"yref": "paper", "y0": 0, "y1": 1}
     window = {"x0": end - WINDOW, "x1": end, "fillcolor": COLORS[1], "opacity": 0.2, "line": {"width": 0}}
-    shapes = [{"type": "rect", "layer": "below", **window, **tall}]
+    label = {"text": "audited", "textangle": -90, "textposition": "middle center", "font": {"size": 11}}
+    shapes = [{"type": "rect", "layer": "below", "label": label, **window, **tall}]
     if at is not None:
         shapes.append({"type": "line", "x0": at, "x1": at, "line": {"color": INK, "width": 1.5}, **tall})
     spacing: dict[str, Any] = {"type": "log", "dtick": 1} if log else {"rangemode": "tozero"}
@@ -91,7 +92,7 @@ def pour_history(
         [{"type": "scatter", "mode": "lines", **trace} for trace in (worst, line)],
         titles[measure],
         340,
-        xaxis=axis("time (s); audited second shaded", range=[0, end]),
+        xaxis=axis("time (s)", range=[0, end]),
         yaxis=axis(f"{measure} ({unit})", **spacing),
         shapes=shapes,
         legend={
