@@ -165,6 +165,11 @@ def flipped(normal: ndarray, azimuth: ndarray, elevation: ndarray, d: float) -> 
     return mean_of(normal[::-1], *on_the_pad(azimuth, elevation, d))
 
 
+@center_of_pressure.mistake("x has the wrong sign. The azimuth is atan2(x, −z), and −z is +d.")
+def mirrored(normal: ndarray, azimuth: ndarray, elevation: ndarray, d: float) -> ndarray:
+    return mean_of(normal, *on_the_pad(-azimuth, elevation, d))
+
+
 def pushes_and_twists(rng: np.random.Generator) -> Iterator[Case]:
     mu = round(rng.uniform(0.3, 0.6), 2)
     scene = lk.touch.add_flat_pad(lk.Scene.load("touch_table"), "pad", friction=mu)
@@ -244,6 +249,13 @@ def net_shear(values: ndarray, mu: float) -> bool:
 @slipping.mistake("You use only channel 1. A taxel's shear is the length of channels 1 and 2 together.")
 def one_channel(values: ndarray, mu: float) -> bool:
     return mostly(values[0], np.abs(values[1]), mu)
+
+
+@slipping.mistake(
+    "You read the channels as x, y, z. Their order is z, x, y, so the normal force is first."
+)
+def normal_last(values: ndarray, mu: float) -> bool:
+    return mostly(values[2], np.hypot(values[0], values[1]), mu)
 
 
 @slipping.mistake("You call an empty pad slipping, since 0 ≥ 0. Compare the loads with a strict `>`.")
@@ -344,11 +356,15 @@ def recognised(result: list, case: Case) -> tuple[float, str]:
     if len(result) != len(case.expected):
         faults.append(f"You report {len(result)} objects, and there are {len(case.expected)}.")
     for shape, kg, x, y in case.expected:
-        near = [each for each in result if np.hypot(each[2] - x, each[3] - y) < 0.002]
-        if not near:
-            faults.append(f"You report nothing within 2 mm of the {shape} at ({x:.3f}, {y:.3f}).")
+        misses_mm = [1000 * np.hypot(each[2] - x, each[3] - y) for each in result]
+        least_mm = min(misses_mm, default=np.inf)
+        if not least_mm < 2:
+            faults.append(
+                f"Your nearest object is {least_mm:.1f} mm from the {shape} at ({x:.3f}, {y:.3f}), "
+                "and must be within 2 mm."
+            )
             continue
-        name, felt_kg, _, _ = near[0]
+        name, felt_kg, _, _ = result[misses_mm.index(least_mm)]
         is_named, is_weighed = name == shape, bool(abs(felt_kg / kg - 1) < 0.05)
         earned += 1 + is_named + is_weighed
         if not (is_named and is_weighed):

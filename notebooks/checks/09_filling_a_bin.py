@@ -199,6 +199,7 @@ def motions(rng: np.random.Generator) -> Iterator[Case]:
             (50 * np.sin(np.pi * np.clip(time, 0, 1)), True),  # was knocked early, and rolled back
             (2.9 * time, True),  # creeps within the limit
             (0.4 * np.sin(2 * np.pi * 5 * time), True),  # trembles on the spot
+            (2 * np.sin(1.5 * np.pi * late), True),  # sways to either side of where it began
             (19.5 * ramp, True),  # slides within the speed limit
             (20.5 * ramp, False),  # and just past it
             (3.1 * time, False),  # creeps past the limit
@@ -271,6 +272,17 @@ def path_length(time: ndarray, position: ndarray, speed: ndarray) -> ndarray:
 )
 def from_the_first_frame(time: ndarray, position: ndarray, speed: ndarray) -> ndarray:
     return near(position[time >= time[-1] - 1] - position[0]) & last_second(time, position, speed)[1]
+
+
+@at_rest.mistake("You measure drift from the last frame. Measure from where the last second begins.")
+def from_the_last_frame(time: ndarray, position: ndarray, speed: ndarray) -> ndarray:
+    moves, slow = last_second(time, position, speed)
+    return near(moves - moves[-1]) & slow
+
+
+@at_rest.mistake("You pass the objects that slip quickly, but not far. Speed is in m/s: 0.02 at most.")
+def drift_only(time: ndarray, position: ndarray, speed: ndarray) -> ndarray:
+    return near(last_second(time, position, speed)[0])
 
 
 @at_rest.mistake("Your limits are in millimetres. The data are in metres, so they are 0.02 and 0.003.")
@@ -358,6 +370,8 @@ def in_order(groups: list) -> list[list[int]]:
 def snugness(result: list, case: Case) -> tuple[float, str]:
     """Full marks up to 5% more volume than the best, and none from 50% more."""
     parts, most = case.inputs.values()
+    if any(np.ndim(group) > 1 for group in result):
+        return 0, "Each group must hold the indices of its parts, and not their corners."
     groups = in_order(result)
     if sorted(itertools.chain(*groups)) != list(range(len(parts))):
         return 0, "Each part must be in exactly one group."

@@ -79,6 +79,11 @@ def transposed_pose(p_C: ndarray, X_WC: ndarray, X_WO: ndarray) -> ndarray:
     return p_C @ X_OC[:3, :3].T + X_OC[:3, 3]
 
 
+@in_object_frame.mistake("The points are turned, but not shifted. Add the pose's last column.")
+def unshifted(p_C: ndarray, X_WC: ndarray, X_WO: ndarray) -> ndarray:
+    return p_C @ (inv(X_WO) @ X_WC)[:3, :3].T
+
+
 def delayed_heights(rng: np.random.Generator) -> Iterator[Case]:
     """A camera that waits, and wobbles as it descends. The pictures give the height that it had some frames before."""
     most = int(rng.integers(4, 7))
@@ -207,7 +212,8 @@ def filmed(rng: np.random.Generator) -> dict[str, ndarray]:
         angle = start + 0.1 * along
         eye = spot + np.array([0.15 * np.cos(angle), 0.15 * np.sin(angle), 0.2 - 0.025 * along])
         target = spot + np.array([0, 0.005 * along, 0.5 if k == 2 else 0])
-        camera = lk.Camera.look_at(eye, target, fovy_deg=35, width=40)
+        # So coarse that a slip of half a pixel always moves a point by over 3 mm.
+        camera = lk.Camera.look_at(eye, target, fovy_deg=35, width=24)
         frames.append(lk.capture(scene, camera, backend="rays", shadows=False))
         X_WO.append(scene.pose("cube"))
     depth = np.array([frame.depth for frame in frames])
@@ -281,3 +287,18 @@ def typical_frame(*streams: ndarray) -> str:
 )
 def later_still(*streams: ndarray) -> str:
     return by_repair(streams, lambda worst: worst.max() < 0.003, late=False)
+
+
+@diagnose.mistake(
+    'You call a flipped camera "stale", so your repair fails. Its axes are the columns of X_WC, not the rows.'
+)
+def rows_flipped(*streams: ndarray) -> str:
+    verdict = by_repair(streams, lambda worst: worst.max() < 0.003)
+    return "stale" if verdict == "flipped" else verdict
+
+
+@diagnose.mistake(
+    'You find no recording sound, so all are "stale". Does your test add 0.5 to u and v, and allow 0.003 m?'
+)
+def never_sound(*streams: ndarray) -> str:
+    return "stale"
