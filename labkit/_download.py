@@ -14,6 +14,7 @@ from urllib.parse import quote
 
 import platformdirs
 
+from labkit._files import user_path
 from labkit.errors import FileError
 
 #: How the line begins that a lesson prints when its real data cannot be had. `labkit check` looks for it.
@@ -30,7 +31,7 @@ def real_data_folder() -> Path:
     named = os.environ.get("LABKIT_DATA_DIR")
     if not named:
         return cache_folder() / "real-data"
-    return Path(os.path.expanduser(named)).absolute()  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    return user_path(named).absolute()
 
 
 def download(

@@ -24,6 +24,11 @@ Result = TypeVar("Result")
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5) if os.name == "nt" else ()
 
 
+def user_path(typed: str | os.PathLike[str]) -> Path:
+    """A path as a user typed it, with a leading ~ for their home folder."""
+    return Path(os.path.expanduser(typed))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+
+
 def patiently(action: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
     """Open, rename or delete a file that a virus scanner, an indexer or OneDrive may be holding for a moment."""
     for seconds in _WAITS:

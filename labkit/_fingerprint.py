@@ -36,6 +36,7 @@ from labkit._code import (
     owner_of_module,
     with_nested,
 )
+from labkit._files import user_path
 
 #: A file of these kinds that the code names is taken for an input. Logs and pictures are not.
 _INPUT_SUFFIXES = (
@@ -297,7 +298,7 @@ class _Walk:
     def _note_file(self, name: str, folder: Path = Path()) -> None:
         if len(name) > 4096 or not name.lower().endswith(_INPUT_SUFFIXES):
             return
-        path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises on an unknown user)
+        path = folder / user_path(name)
         if str(path) not in self.files and os.path.isfile(path):  # noqa: PTH113 (Path's raises on a long name)
             with contextlib.suppress(OSError), path.open("rb") as file:
                 self.files[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from labkit._files import user_path
 from labkit._lesson_numbers import numbered
 from labkit.errors import FileError, InputError, UnknownNameError
 
@@ -35,7 +36,7 @@ def find(name_or_path: str | os.PathLike[str], *, kind: str, subfolder: str, suf
     """A file given by its path, or by its bare name or its lesson's number in `subfolder` of a course."""
     if not isinstance(name_or_path, str | os.PathLike):
         raise InputError(f"A {kind} is given by its name or its path, not by {type(name_or_path).__name__}.")
-    path = Path(os.path.expanduser(name_or_path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(name_or_path)
     if os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an over-long name)
         return path
     if len(path.parts) != 1:

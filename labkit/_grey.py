@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from labkit._arguments import Array, image_size
+from labkit._files import user_path
 from labkit.errors import FileError, InputError
 
 
@@ -39,7 +40,7 @@ def grey_image(image: str | os.PathLike[str] | ArrayLike) -> Array:
 def _read(path: Path) -> Array:
     """The pixels as the sensor took them: a phone's note on which way up it was held is not applied."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path.expanduser()) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(user_path(path)) as image:
             image_size(*image.size)
             has_over_8_bits = image.mode.startswith(("I", "F"))
             return np.array(image if has_over_8_bits else image.convert("L"))

@@ -77,3 +77,8 @@ def _show(message: str) -> None:
         return
     style = "border-left:4px solid #2f7ed8;padding:4px 10px"
     shell.display_pub.publish({"text/html": f'<div style="{style}">{as_html(message)}</div>'})
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 file" or "2 files"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._arguments import Array, as_number, image_size
+from labkit._files import user_path
 from labkit._notices import notice_mistake
 from labkit.errors import FileError, InputError
 
@@ -184,7 +185,7 @@ def _check_unit(readings: Array, raw: Array, depth_scale: float | None, name: st
 def _read(source: Source, what: str, *, colour: bool) -> tuple[str, Array]:
     """What to call the image in a message, and its pixels."""
     if isinstance(source, str | os.PathLike):
-        path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+        path = user_path(source)
         return str(path), _read_file(path, colour=colour)
     try:
         return what, np.asarray(source)

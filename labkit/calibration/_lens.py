@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from labkit._arguments import Array, as_array, as_choice, as_instance, image_size
+from labkit._files import user_path
 from labkit._grey import grey_image
 from labkit.calibration._board import Board
 from labkit.calibration._lens_fit import FEWEST_VIEWS, calibrated, fixes_a_pose
@@ -124,7 +125,7 @@ def _named(pictures: str | os.PathLike[str] | Iterable[Picture]) -> Iterator[tup
 
 def _files_at(place: str | os.PathLike[str]) -> list[Path]:
     """The pictures in a folder, those that match a pattern, or the one file."""
-    path = Path(os.path.expanduser(place))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(place)
     is_pattern = not path.exists() and any(sign in path.name for sign in "*?[")
     if not is_pattern and not path.is_dir():
         return [path]

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import OwnCourse, counted
+from labkit._notices import counted
+from labkit.cli._options import OwnCourse
 from labkit.errors import InputError
 
 

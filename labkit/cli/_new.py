@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import OwnCourse
+from labkit.cli._options import OwnCourse
 from labkit.errors import InputError
 
 

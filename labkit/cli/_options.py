@@ -1,4 +1,4 @@
-"""What the commands that run many seeds share: options, and the objects to draw from."""
+"""What several commands share: options, and the objects to draw from."""
 
 from __future__ import annotations
 
@@ -35,6 +35,16 @@ Scheduler = Annotated[
 ]
 Units = Annotated[
     str | None, typer.Option(metavar="m|cm|mm|in", help="Of the meshes. Default: m or mm, by their size.")
+]
+Course = Annotated[
+    str | None,
+    typer.Option("--course", metavar="DIR", help="Your course. Default: the one you are in, or labkit's."),
+]
+OwnCourse = Annotated[
+    str | None, typer.Option("--course", metavar="DIR", help="Your course. Default: the one you are in.")
+]
+Lessons = Annotated[
+    list[str] | None, typer.Option("--lessons", metavar="LIST", help="Such as 0-2,8. Default: all.")
 ]
 
 

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import OwnCourse, counted
+from labkit._notices import counted
+from labkit.cli._options import OwnCourse
 
 quiz = typer.Typer(
     help="Convert quizzes from and to jupyterquiz's JSON, or accept an edited question's earlier version."

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import Course
+from labkit.cli._options import Course
 from labkit.errors import InputError
 
 

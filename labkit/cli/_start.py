@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import counted
+from labkit._notices import counted
 from labkit.errors import InputError
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from labkit import teaching
-from labkit.cli._words import counted
+from labkit._notices import counted
 
 _MOST_LISTED = 40
 

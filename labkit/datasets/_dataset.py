@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from labkit._arguments import as_count
+from labkit._notices import counted
 from labkit.datasets._episode import Episode, as_path
 from labkit.datasets._manifest import Entry, Manifest, path_of
 from labkit.datasets._windows import Offsets, Windows
@@ -96,7 +97,3 @@ DatasetLike = Dataset | str | os.PathLike[str]
 def as_dataset(value: DatasetLike) -> Dataset:
     """As it is on disk now."""
     return Dataset(value.path if isinstance(value, Dataset) else value)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

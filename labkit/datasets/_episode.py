@@ -15,6 +15,7 @@ import h5py
 import mujoco
 
 from labkit._arguments import Array, as_count
+from labkit._files import user_path
 from labkit.camera import Camera, Frame
 from labkit.datasets._frame_index import Frames, chosen_frames, read_frames
 from labkit.datasets._manifest import RECORDER_FORMAT, Entry, checksum, refuse_later_format
@@ -224,4 +225,4 @@ class Episode:
 def as_path(value: object, what: str) -> Path:
     if not isinstance(value, str | os.PathLike) or not str(value):
         raise InputError(f"{what} is given by its path, not by {value!r:.60}.")
-    return Path(os.path.expanduser(value)).absolute()  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    return user_path(value).absolute()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from labkit.datasets._dataset import counted
+from labkit._notices import counted
 
 _MOST_LINES = 40
 _MOST_SPANS = 4

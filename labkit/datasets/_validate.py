@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import mujoco
 
+from labkit._notices import counted
 from labkit._parallel import run_each
 from labkit.camera import has_opengl
 from labkit.datasets._checks._geometry import GeometryCheck
@@ -16,7 +17,7 @@ from labkit.datasets._checks._noise import noise_faults
 from labkit.datasets._checks._readings import ReadingsCheck
 from labkit.datasets._checks._replay import ReplayCheck
 from labkit.datasets._checks._schema import schema_faults
-from labkit.datasets._dataset import Dataset, DatasetLike, as_dataset, counted
+from labkit.datasets._dataset import Dataset, DatasetLike, as_dataset
 from labkit.datasets._episode import Episode
 from labkit.datasets._manifest import Entry, damage_to, episode_files, path_of
 from labkit.datasets._report import Fault, Report

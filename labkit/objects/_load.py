@@ -11,6 +11,7 @@ from typing import Literal
 import numpy as np
 
 from labkit._arguments import Array
+from labkit._files import user_path
 from labkit._notices import notice
 from labkit._parallel import run_each
 from labkit.errors import FileError, InputError, UnknownNameError
@@ -56,7 +57,7 @@ def load_objects(
         raise InputError(
             f"source must be a path, not {type(source).__name__}. To choose objects, use names=."
         )
-    found = find_objects(Path(os.path.expanduser(source)).resolve())  # noqa: PTH111 (Path's raises on an unknown user)
+    found = find_objects(user_path(source).resolve())
     chosen = _chosen(list(found), names)
     label = "Reading objects" if len(chosen) > 100 else None
     return dict(run_each(lambda name: read_object(name, found[name], units), chosen, jobs=1, label=label))

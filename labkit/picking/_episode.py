@@ -6,8 +6,6 @@ import dataclasses
 import io
 import json
 import os
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +15,7 @@ import numpy as np
 
 from labkit._arguments import Array
 from labkit._files import write_whole
+from labkit._notices import counted
 from labkit._saved import saved_run
 from labkit.errors import FileError
 from labkit.heaps import Heap
@@ -114,7 +113,7 @@ class Episode:
     def __repr__(self) -> str:
         if not self.attempts and not self.left_when_said_empty:
             return "No attempts: the bin was empty when the episode began."
-        attempts = "1 attempt" if len(self.attempts) == 1 else f"{len(self.attempts)} attempts"
+        attempts = counted(len(self.attempts), "attempt")
         lines = [f"{self.verified} of {len(self.heap.objects)} objects verified, in {attempts}"]
         rows = [_HEADINGS, *(_row(attempt) for attempt in self.attempts)]
         widths = [max(len(text) for text in column) for column in zip(*rows, strict=True)]
@@ -144,7 +143,7 @@ def _read_poses(folder: Path) -> tuple[Array, Array]:
     try:
         with (folder / _POSES).open("rb") as file, np.load(file) as poses:
             return poses["time"], poses["qpos"]
-    except (KeyError, TypeError, ValueError, OSError, EOFError, zipfile.BadZipFile, zlib.error):
+    except Exception:  # zipfile and numpy raise many kinds for a damaged file
         raise FileError(
             f"{folder} is not an episode that labkit can load: {_POSES} is damaged or missing."
         ) from None

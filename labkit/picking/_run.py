@@ -120,9 +120,9 @@ def _attempt(cell: Cell, next_grasp: GraspFunction, monitor: Monitor) -> Attempt
 
     def reached(stage: str) -> None:
         nonlocal target
-        if stage == "closed" and target is None:
+        # A load that rattles may not press both fingers at any one instant.
+        if stage in ("closed", "lifted") and target is None:
             target = held(cell)
-        # The fingers are still apart after a lift, but a load that rattles may not press both at this instant.
         if stage != "lifted" or held(cell) in (target, None):
             stages.add(stage)
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labkit._arguments import Array, as_array, as_count, as_instance
+from labkit._arguments import Array, as_array, as_instance
 from labkit.errors import InputError
 from labkit.plots._style import COLORS, INK, Figure, axis, figure
 
@@ -21,16 +21,14 @@ def track(
     *,
     truth: ArrayLike | None = None,
     measurements: Iterable[Measurement] = (),
-    every: int = 5,
     title: str = "",
 ) -> Figure:
-    """A track's first two coordinates, with its 95% ellipses.
+    """A track's first two coordinates, with a 95% ellipse at every fifth time.
 
     Args:
         track: what `Tracker.follow` returned.
         truth: (T, d) metres: the true positions at its times.
         measurements: drawn as dots, if they are of the whole position.
-        every: an ellipse is drawn at every so many of its times.
         title: the figure's title.
     """
     from labkit.tracking import Measurement, Track  # which loads SciPy
@@ -39,7 +37,7 @@ def track(
     if position.shape[1] < 2 or not len(position):
         raise InputError("This figure needs a track with two coordinates or more. Use chart for one.")
     pen_up = np.full((1, 2), np.nan)
-    rows = range(0, len(position), as_count(every, "every"))
+    rows = range(0, len(position), 5)
     outlines = np.vstack([part for row in rows for part in (track.ellipse(row), pen_up)])
     given = [as_instance(each, Measurement) for each in measurements]
     readings = [each.z[:, :2] for each in given if each.H is None and each.z.shape[1] >= 2]

@@ -7,12 +7,12 @@ import os
 import re
 import struct
 import warnings
-from pathlib import Path
 
 import numpy as np
 
 from labkit import _ply
 from labkit._arguments import Array
+from labkit._files import user_path
 from labkit.errors import FileError, InputError
 from labkit.recordings._cloud import Cloud
 
@@ -28,7 +28,7 @@ def load_cloud(path: str | os.PathLike[str]) -> Cloud:
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"load_cloud() takes the path of a PLY or PCD file, not {type(path).__name__}.")
-    path = Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(path)
     if not _ply.is_whole(_ply.read_header(path)):
         raise FileError(f"{path} is not a PLY or PCD file: it has no line `end_header` or `DATA`.")
     if path.stat().st_size > MAX_BYTES:

@@ -8,6 +8,7 @@ from pathlib import Path
 from numpy.typing import ArrayLike
 
 from labkit._arguments import as_number
+from labkit._files import user_path
 from labkit._notices import notice_mistake
 from labkit._real_images import read_depth
 from labkit.camera import Camera
@@ -52,7 +53,7 @@ def load(
         raise InputError(
             'depth and rgb are each a topic, a folder\'s name or a pattern, such as "*_depth.png".'
         )
-    path = Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111 (neither raises nor follows links)
+    path = Path(os.path.abspath(user_path(path)))  # noqa: PTH100 (resolve would follow links)
     max_gap = as_number(max_gap, "max_gap", above=0, below=10)
     fps = None if fps is None else as_number(fps, "fps", above=0)
 

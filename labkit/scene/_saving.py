@@ -9,7 +9,7 @@ from pathlib import Path
 
 import mujoco
 
-from labkit._files import write_whole
+from labkit._files import user_path, write_whole
 from labkit._notices import notice_mistake
 from labkit.errors import InputError
 from labkit.scene._describing import described, with_files
@@ -24,7 +24,7 @@ def save(
         raise InputError(
             f'A scene is saved to a path that ends in .xml, such as "out/robot.xml", not {file!r}.'
         )
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(file)
     spec, lost = described(model, source)
     store_state(spec, model, data)
 

@@ -6,7 +6,6 @@ import dataclasses
 import os
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from labkit import geometry
 from labkit._arguments import Array, as_array, as_number, as_rigid
+from labkit._files import user_path
 from labkit.errors import InputError, UnknownNameError
 from labkit.splats._fields import read_splats
 from labkit.splats._harmonics import shade
@@ -105,7 +105,7 @@ class Splats:
             raise UnknownNameError.among("kind of scales", scales, ("auto", "log", "linear"))
         if opacities not in ("auto", "logit", "linear"):
             raise UnknownNameError.among("kind of opacities", opacities, ("auto", "logit", "linear"))
-        path = Path(os.path.expanduser(path))  # noqa: PTH111 (an unknown user must not raise)
+        path = user_path(path)
         return cls(**read_splats(path, scales, opacities))
 
     def moved(self, X_WS: ArrayLike, scale: float = 1.0) -> Splats:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from labkit._files import user_path
 from labkit._folders import enclosing_course
 from labkit.course.folder import is_student_copy
 from labkit.errors import FileError, InputError
@@ -46,7 +47,7 @@ def typed_path(given: str) -> Path:
         raise InputError("The folder's name is empty. Give one, such as my-course.")
     _here()
     # Windows shells leave ~ as it is, and pathlib raises on an unknown user or a loop of links.
-    return Path(os.path.realpath(os.path.expanduser(given)))  # noqa: PTH111
+    return Path(os.path.realpath(user_path(given)))
 
 
 def _here() -> Path:

@@ -5,6 +5,7 @@ import labkit as lk
 from labkit import binpick
 from labkit.binpick import run_episode
 from labkit.picking._monitor import anomalies
+from labkit.picking._verify import held
 
 
 @pytest.mark.parametrize("gripper", ["floating", "ur5"])
@@ -19,6 +20,13 @@ def test_a_policy_that_names_no_target_is_credited_with_what_it_held(block, gras
     )
     assert cell.scene.pose("toy_block")[:3, 3] == pytest.approx((0.565, -0.42, 0.02), abs=0.01)
     assert 0 < attempt.physics.gripper_depth < 0.001 and attempt.physics.finite
+
+
+def test_a_load_that_rattles_as_the_fingers_close_is_still_credited(block, grasp_at, monkeypatch):
+    readings = iter([lambda cell: None])  # the first finds no contact
+    monkeypatch.setattr("labkit.picking._run.held", lambda cell: next(readings, held)(cell))
+    (attempt,) = run_episode(block("floating"), grasp_at).attempts
+    assert (attempt.target, attempt.verified) == ("toy_block", True)
 
 
 @pytest.mark.parametrize(

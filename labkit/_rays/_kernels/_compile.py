@@ -97,7 +97,9 @@ class _Announcer(event.Listener):
     """Explains the wait, if numba finds nothing in its cache."""
 
     def on_start(self, _: object) -> None:
-        notice("The ray caster is being compiled for this computer. That takes a few seconds, once.")
+        notice(
+            "A part of the ray caster is being compiled for this computer. That takes a few seconds, once."
+        )
 
     def on_end(self, _: object) -> None:
         pass

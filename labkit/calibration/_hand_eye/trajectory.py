@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +12,7 @@ from scipy.ndimage import median_filter, percentile_filter
 from scipy.spatial.transform import Rotation
 
 from labkit._arguments import Array, as_array, as_rigid
+from labkit._files import user_path
 from labkit.calibration._hand_eye.pose_files import COLUMNS, MAX_ROWS, read_rows
 from labkit.calibration._hand_eye.poses import angles_between, poses_from
 from labkit.errors import InputError
@@ -127,7 +127,7 @@ def as_trajectory(source: Source, name: str) -> Trajectory:
 
 def _rows(source: Source, name: str) -> Array:
     if isinstance(source, str | os.PathLike):
-        return read_rows(Path(os.path.expanduser(source)))  # noqa: PTH111 (Path's raises on an unknown user)
+        return read_rows(user_path(source))
     try:
         poses = as_array(source, name, (None, 4, 4), finite=False)
     except InputError:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from labkit._arguments import Array, image_size
+from labkit._files import user_path
 from labkit._notices import notice_mistake
 from labkit.camera._calibration_files._fields import CameraFields
 from labkit.camera._calibration_files._searching import Candidate, candidates
@@ -41,7 +42,7 @@ def read_entry(
             f"Expected a file's path, not {type(file).__name__}. For a K, use Camera.from_opencv."
         )
     image_size(width, height)
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(file)
     found = list(candidates(tree_of(path)))
     if not found:
         raise FileError(f"{path} has no camera matrix, and no fx, fy, cx and cy. {EXPECTED}")

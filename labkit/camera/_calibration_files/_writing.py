@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import yaml
 
 from labkit._arguments import Array, as_choice
-from labkit._files import write_whole
+from labkit._files import user_path, write_whole
 from labkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -22,7 +21,7 @@ _ENDINGS = {"ros": (".yaml", ".yml"), "opencv": (".yaml", ".yml", ".xml", ".json
 
 def write_calibration(camera: Camera, file: str | os.PathLike[str], format: str) -> None:
     format = as_choice(format, "format", _ENDINGS)
-    path = Path(os.path.expanduser(file))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = user_path(file)
     if path.suffix.lower() not in _ENDINGS[format]:
         raise InputError(f"In the {format} format, {path.name} must end in {' or '.join(_ENDINGS[format])}.")
     coefficients = np.array([camera.distortion or (0.0,) * 5])

@@ -6,7 +6,6 @@ import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from pydantic import Field
 from labkit._arguments import Array
 from labkit._axes import X_SC
 from labkit._documents import read_json
+from labkit._files import user_path
 from labkit.camera import Camera
 from labkit.coverage._reading.fields import Fields, items
 from labkit.coverage._reading.messages import at
@@ -121,7 +121,7 @@ def load_placements(source: PlacementsLike) -> list[Placement]:
         source: a JSON file, which may be a search's or a report; a list like the file's; or one placement.
     """
     if isinstance(source, str | os.PathLike):
-        path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+        path = user_path(source)
         content = read_json(path, f"Placements look like [{_EXAMPLE}].")
         with at(path):
             version = content.get("format_version", 1) if isinstance(content, dict) else 1

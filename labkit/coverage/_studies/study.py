@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from labkit import devices
-from labkit._files import write_whole
+from labkit._files import user_path, write_whole
 from labkit._notices import notice
 from labkit._overlays import overlays
 from labkit._yaml import read_yaml
@@ -144,5 +144,5 @@ def _probed(scene: Scene, probe: Probe, file: Path) -> Coverage:
 def _beside(file: Path, typed: str) -> str:
     """A path from the study's own folder; or, where there is no such file, a name for labkit to look up."""
     typed = typed.replace("\\", "/")
-    path = file.parent / os.path.expanduser(typed)  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    path = file.parent / user_path(typed)
     return str(path) if "/" in typed or os.path.isfile(path) else typed  # noqa: PTH113

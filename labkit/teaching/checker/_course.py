@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from labkit._files import user_path
 from labkit._folders import enclosing_course
 from labkit.course.folder import is_newer_version
 from labkit.errors import FileError, InputError
@@ -64,7 +65,7 @@ def check_course(
 
 
 def _files_meant_by(given: Path) -> list[Path]:
-    path = given.expanduser().resolve()
+    path = user_path(given).resolve()
     is_lesson_name = not path.exists() and not path.suffix and len(given.parts) == 1
     around = enclosing_course() if is_lesson_name else None
     if around:
