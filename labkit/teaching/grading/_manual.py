@@ -85,13 +85,15 @@ class ManualSheet:
         sheet = read_sheet(self._path, own)
         if not (sheet.columns("item") and sheet.columns("points") and sheet.columns("id", "name")):
             raise FileError(f"{self._path} needs the headings name, item and points. Put them back.")
-        headings: list[str] = []
+        headings: dict[str, None] = {}  # an ordered set, since a spreadsheet may save thousands
         for place, written in enumerate(sheet.headings, start=1):
             heading = own.get(bare(written), written.strip())
             if heading in headings and heading in _HEADINGS:
                 raise FileError(f"{self._path} has two columns headed {heading}. Rename one.")
-            headings.append(heading if heading and heading not in headings else f"column {place}")
-        self._headings = headings + [heading for heading in _HEADINGS if heading not in headings]
+            while not heading or heading in headings:
+                heading = f"{heading} column {place}".strip()
+            headings[heading] = None
+        self._headings = list(headings | dict.fromkeys(_HEADINGS))
         for number, cells in sheet.rows.items():
             row = dict.fromkeys(self._headings, "") | dict(zip(headings, map(cell_text, cells), strict=True))
             if row["points"] and cell_number(row["points"]) is None:
