@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from labkit.teaching.grading._manual import ManualSheet
 from labkit.teaching.grading._marks import Item, Mark, Result
 from labkit.teaching.grading._submissions import Submission
 from labkit.teaching.grading._tables import marks_table
@@ -33,3 +34,11 @@ def test_other_names_come_back_as_they_were(name):
 def test_with_semicolons_numbers_have_a_decimal_comma():
     assert cells(table("a", ";"), ";")[2:4] == ["0,5", "0,5"]
     assert not any(cell.startswith("=") for cell in cells(table("a;=1+1"), ";"))
+
+
+def test_typed_marks_keep_every_column_of_a_wide_sheet(tmp_path):
+    path = tmp_path / "marks-manual.csv"
+    empty = "," * 16_000  # as many as Excel has
+    path.write_text(f"name,item,points,note,note{empty}\nStudent One,total,3,first,second{empty}last\n")
+    (row,) = ManualSheet(path)._rows.values()
+    assert [cell for cell in row.values() if cell] == ["Student One", "total", "3", "first", "second", "last"]
