@@ -73,7 +73,7 @@ def test_a_lesson_is_finished(path):
 @each_lesson
 def test_the_student_copy_runs_unsolved(path):
     report = check_student_copy(path)
-    assert report, report
+    assert report, str(report)
     assert report.counts["unsolved exercises"] == len(lk.Lesson(path.stem).exercises)
 
 
@@ -82,4 +82,4 @@ def test_the_student_copy_runs_unsolved(path):
 def test_a_lesson_passes_the_full_check_without_opengl_and_on_many_seeds(path, monkeypatch):
     monkeypatch.setenv("MUJOCO_GL", "disable")
     report = check_lesson(path, seeds=40, attack=True, rerun=True)
-    assert report, report
+    assert report, str(report)

@@ -91,8 +91,8 @@ def reflection(alpha: ndarray, beta: ndarray) -> ndarray:
 
 @best_rotation.mistake("`np.linalg.svd` already returns V transposed. Do not transpose it again.")
 def transposed_twice(alpha: ndarray, beta: ndarray) -> ndarray:
-    U, _, Vt = np.linalg.svd(alpha.T @ beta)
-    return U @ np.diag([1, 1, np.linalg.det(U @ Vt)]) @ Vt.T
+    _, _, Vt = np.linalg.svd(alpha.T @ beta)
+    return Rotation.align_vectors(alpha, beta)[0].as_matrix() @ Vt.T @ Vt.T
 
 
 def speed_records(rng: np.random.Generator) -> Iterator[Case]:

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from urllib.error import HTTPError
 from urllib.parse import parse_qs, urlsplit
 from urllib.request import ProxyHandler, build_opener
@@ -67,7 +67,10 @@ def serving(course, *options):
 
 def listening(process):
     parent = psutil.Process(process.pid)
-    sockets = [each for one in (parent, *parent.children()) for each in one.net_connections()]
+    sockets = parent.net_connections()
+    for child in parent.children():
+        with suppress(psutil.NoSuchProcess):  # the server runs brief commands as it starts
+            sockets += child.net_connections()
     return [tuple(each.laddr) for each in sockets if each.status == psutil.CONN_LISTEN]
 
 
