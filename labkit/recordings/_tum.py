@@ -11,7 +11,7 @@ from pathlib import Path
 from labkit._files import read_text
 from labkit.camera import Camera
 from labkit.errors import FileError
-from labkit.recordings._contents import Contents, Picture, PictureFile, pair_by_time
+from labkit.recordings._contents import MAX_FRAMES, Contents, Picture, PictureFile, pair_by_time
 from labkit.recordings._sources import SOURCES, hashes_of
 from labkit.recordings._trajectory import Trajectory
 from labkit.recordings._trajectory_files import MAX_LIST_BYTES, numbers_in, read_poses, rows_of
@@ -68,6 +68,8 @@ def read_tum(folder: Path, max_gap: float, *, with_colour: bool) -> Contents:
 
 
 def _listed_images(folder: Path, name: str, text: str, problems: list[str]) -> list[tuple[float, Picture]]:
+    if text.count("\n") > MAX_FRAMES:
+        raise FileError(f"{folder / name} is over the limit of {MAX_FRAMES:,} lines. Split the recording.")
     stamps: dict[str, float] = {}  # by file, so that a line that was pasted twice counts once
     for number, row in rows_of(text):
         match = _IMAGE_ROW.fullmatch(row[:1000])

@@ -235,3 +235,9 @@ def test_the_real_d435_frames(real_data):
 def test_a_simulated_frame_has_the_scenes_time(bench):
     bench.data.time = 1.5
     assert lk.capture(bench, "front", 16, backend="rays").altered().time == 1.5
+
+
+def test_a_list_past_the_limit_is_refused_before_any_image_is_looked_for(tmp_path):
+    (tmp_path / "depth.txt").write_text("1.0 depth/1.png\n" * 1_000_001)
+    with pytest.raises(lk.LabkitError, match="over the limit of 1,000,000 lines"):
+        lk.recordings.load(tmp_path)
