@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import pdist
 
 from labkit._arguments import Array, as_array, as_number
+from labkit._notices import counted
 from labkit.errors import InputError
 from labkit.objects import _convex
 from labkit.objects._meshes import Surface, read_surface, wound_outward
@@ -129,7 +130,7 @@ class Object:
 
     def __repr__(self) -> str:
         mass = "mass unknown" if self.mass is None else f"{self.mass * 1e3:.0f} g"
-        parts = "1 part" if len(self.parts) == 1 else f"{len(self.parts)} parts"
+        parts = counted(len(self.parts), "part")
         return f"Object({self.name!r}, {self.length * 1e3:.0f} mm long, {mass}, {parts})"
 
 

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from labkit._arguments import Array, as_choice
+from labkit._notices import counted
 from labkit.coverage._measuring import report
 from labkit.coverage._measuring.geometry import Geometry
 from labkit.coverage._measuring.survey import Survey
@@ -140,7 +141,7 @@ class Coverage:
         return report.write(Path(folder) / "report.json", self.report(world))
 
     def __repr__(self) -> str:
-        sensors = "1 sensor" if len(self.sensors) == 1 else f"{len(self.sensors)} sensors"
+        sensors = counted(len(self.sensors), "sensor")
         verdict = [
             f"{self.fraction():.1%} of {len(self.samples):,} points are seen by {self.target.k} or more of "
             f"{sensors}, at a cost of {self.total_cost:g}.",

@@ -12,6 +12,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from labkit._files import patiently, write_whole
+from labkit._notices import counted
 from labkit.errors import FileError
 from labkit.teaching._notebooks import cell_name, notebook_in
 from labkit.teaching.handout._matching import pair_cells
@@ -82,7 +83,7 @@ def _summary(merged: NotebookNode, changes: list[CellChange]) -> str:
     """As in: 3 cells updated, 1 added, in "2. Masks" and "4. Fusing"."""
     kinds = ("corrected" if change.kind == "joined" else change.kind for change in changes)
     counts = Counter(kind for kind in kinds if kind not in _TO_LOOK_AT)
-    parts = [f"{count} cell{'s' if count > 1 else ''} {_WORDS[kind]}" for kind, count in counts.items()]
+    parts = [f"{counted(count, 'cell')} {_WORDS[kind]}" for kind, count in counts.items()]
     changed = {id(change.cell) for change in changes if change.kind not in _TO_LOOK_AT}
     heading = ""
     headings = {}
